@@ -1,0 +1,185 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// ErrReturned is the cause of a context whose function has returned.
+var ErrReturned = fmt.Errorf("%w: the task or scope that owns this context has returned; "+
+	"submit with executor.Detached() to outlive it", context.Canceled)
+
+// Deadline implements context.Context.
+func (t *Task) Deadline() (time.Time, bool) {
+	if t.Load().Has(signalled) {
+		deadline := t.extra.Load().signal.Load().deadline
+		return deadline, !deadline.IsZero()
+	}
+	deadline := t.ownDeadline()
+	if source := t.Source(); source != nil {
+		if inherited, ok := source.Deadline(); ok {
+			deadline = earlier(deadline, inherited)
+		}
+	}
+	return deadline, !deadline.IsZero()
+}
+
+// Done implements context.Context.
+func (t *Task) Done() <-chan struct{} { return t.signal().Done() }
+
+// Err implements context.Context. It asks the signal only once there is
+// something to say, so that the answer never changes afterwards.
+func (t *Task) Err() error {
+	if !t.Over() {
+		return nil
+	}
+	return t.signal().Err()
+}
+
+// Value implements context.Context.
+func (t *Task) Value(key any) any {
+	if _, ok := key.(selfKey); ok {
+		return t
+	}
+	if key == causeKey {
+		return t.signal().Value(key)
+	}
+	return t.Values().Value(key)
+}
+
+// String keeps fmt from reading the record's fields while they change.
+func (*Task) String() string { return "heddle.TaskContext" }
+
+// Values returns a context that has t's values and does not refer to t. Its
+// cancellation means nothing.
+func (t *Task) Values() context.Context {
+	if spec := t.Spec(); spec != nil && spec.Observed != nil {
+		return spec.Observed
+	}
+	return t.values
+}
+
+// Source returns the context whose cancellation t inherits, or nil.
+func (t *Task) Source() context.Context {
+	switch {
+	case t.Load().Has(foreignContext):
+		return t.values
+	case t.parent != nil:
+		return t.parent
+	}
+	return nil
+}
+
+// Over reports whether t's context has ended. It allocates nothing while the
+// answer is no.
+func (t *Task) Over() bool {
+	for ; t != nil; t = t.parent {
+		s := t.Load()
+		switch {
+		case s.Ended() || s.Has(stopped) || t.Host.cause.Load() != nil:
+			return true
+		case s.Has(Limited) && t.pastLimit():
+			return true
+		case s.Has(signalled):
+			return t.extra.Load().signal.Load().Err() != nil
+		case s.Has(foreignContext):
+			return t.values.Err() != nil
+		}
+	}
+	return false
+}
+
+func (t *Task) pastLimit() bool {
+	further := t.Spec().Cancellation
+	return further != nil && further.Err() != nil || t.pastDeadline()
+}
+
+func (t *Task) pastDeadline() bool {
+	deadline := t.ownDeadline()
+	return !deadline.IsZero() && time.Until(deadline) <= 0
+}
+
+// ownDeadline is the earlier of t's deadline and the end of its timeout.
+func (t *Task) ownDeadline() time.Time {
+	spec := t.Spec()
+	if spec == nil {
+		return time.Time{}
+	}
+	// With retries, the timeout is on each attempt's own record.
+	if started := spec.Started.Load(); spec.Timeout > 0 && started != 0 && spec.Retry == nil {
+		return earlier(spec.Deadline, spec.Clock.Time(started).Add(spec.Timeout))
+	}
+	return spec.Deadline
+}
+
+// earlier takes the zero time as "never".
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Stop ends t's context with cause, unless it has ended already.
+func (t *Task) Stop(cause error) {
+	if cause == nil {
+		cause = context.Canceled
+	}
+	x := t.Extra()
+	x.mu.Lock()
+	if x.cause == nil && !t.Load().Ended() {
+		x.cause = cause
+	}
+	x.mu.Unlock()
+	if t.Set(stopped).Has(signalled) {
+		t.signal()
+	}
+}
+
+// Reasons returns why t's context has ended: by cancellation, by time, or
+// both. Each is nil or matches its error in package context.
+func (t *Task) Reasons() (cancelled, timedOut error) {
+	note := func(err error) {
+		switch {
+		case err == nil:
+		case errors.Is(Kind(err), context.DeadlineExceeded):
+			timedOut = first(timedOut, err)
+		default:
+			cancelled = first(cancelled, err)
+		}
+	}
+	if cause := t.stopCause(); cause != nil {
+		note(withCause(context.Canceled, cause))
+	}
+	if source := t.Source(); source != nil {
+		note(Reason(source))
+	}
+	if spec := t.Spec(); spec != nil && spec.Cancellation != nil {
+		note(Reason(spec.Cancellation))
+	}
+	if t.pastDeadline() {
+		note(context.DeadlineExceeded)
+	}
+	return cancelled, timedOut
+}
+
+// stopCause returns what Stop or the host's Abort was given.
+func (t *Task) stopCause() error {
+	var cause error
+	if t.Load().Has(stopped) {
+		x := t.extra.Load()
+		x.mu.Lock()
+		cause = x.cause
+		x.mu.Unlock()
+	}
+	return first(cause, t.Host.abortCause())
+}
+
+func first(a, b error) error {
+	if a != nil {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,121 @@
+// Package task holds the record behind a task, its context and its Future.
+//
+// The record knows how to be a context and how to be waited for. Every
+// scheduling decision belongs to package executor, which it reaches through a
+// [Host].
+package task
+
+import (
+	"context"
+	"reflect"
+	"sync/atomic"
+)
+
+// Task is one submission, and the context that its function receives. It fills
+// one cache line; whatever a plain task does not need is in [Extra].
+//
+// A Task with the [Node] flag runs nothing: it is the context of a group.
+type Task struct {
+	state atomic.Uint64
+	extra atomic.Pointer[Extra]
+
+	// Fixed before the task is shared.
+	values context.Context
+	parent *Task
+	Host   *Host
+
+	// Body belongs to whoever has claimed the task.
+	Body Body
+}
+
+// Body is the work of a task.
+type Body interface {
+	Run(ctx context.Context) error
+	// Code returns the address of the user's function, to name it by.
+	Code() uintptr
+	// Drop lets go of the user's function.
+	Drop()
+}
+
+// Func is the Body of a task that has no value.
+type Func func(context.Context) error
+
+// Run calls f.
+func (f Func) Run(ctx context.Context) error { return f(ctx) }
+
+// Code returns f's address.
+func (f Func) Code() uintptr { return reflect.ValueOf(f).Pointer() }
+
+// Drop does nothing: the task holds the only reference.
+func (Func) Drop() {}
+
+// maxHops bounds the walk up a chain of parents in Over and Deadline.
+const maxHops = 8
+
+// Detach gives t the values of ctx and none of its cancellation.
+func (t *Task) Detach(ctx context.Context) {
+	if from, ok := ctx.(*Task); ok {
+		ctx = from.Values()
+	}
+	t.values = ctx
+}
+
+// Inherit gives t the values and the cancellation of ctx. It returns the flags
+// that t's first state must have.
+func (t *Task) Inherit(ctx context.Context) State {
+	if from, ok := ctx.(*Task); ok {
+		t.values = from.Values()
+		return t.Follow(from)
+	}
+	t.values = ctx
+	if from := Nearest(ctx); from != nil {
+		return t.Follow(from) | foreignContext
+	}
+	return foreignContext
+}
+
+// Follow makes t end when parent does. It returns the flags that t's first
+// state must have.
+func (t *Task) Follow(parent *Task) State {
+	t.parent = parent
+	hops := parent.Load().hops() + 1
+	if hops == maxHops {
+		parent.signal()
+		hops = 0
+	}
+	return State(hops) << hopsShift
+}
+
+// Parent returns the task or group whose cancellation t follows, or nil.
+func (t *Task) Parent() *Task { return t.parent }
+
+// Owner returns t or, for the context of a group, the task that made the
+// group. It returns nil if there is none.
+func (t *Task) Owner() *Task {
+	for t != nil && t.Load().Has(Node) {
+		t = t.parent
+	}
+	return t
+}
+
+// Of returns the task that ctx was derived from, or nil. It may have ended.
+func Of(ctx context.Context) *Task { return Nearest(ctx).Owner() }
+
+// Caller returns the running task that ctx was derived from, or nil.
+func Caller(ctx context.Context) *Task {
+	if t := Of(ctx); t != nil && t.Load().Status() == Running {
+		return t
+	}
+	return nil
+}
+
+type selfKey struct{}
+
+// Nearest returns the task or group that ctx was derived from, or nil.
+func Nearest(ctx context.Context) *Task {
+	if t, ok := ctx.(*Task); ok {
+		return t
+	}
+	t, _ := ctx.Value(selfKey{}).(*Task)
+	return t
+}

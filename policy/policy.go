@@ -1,0 +1,44 @@
+// Package policy decides which worker gets each task.
+//
+// The policies here are ordinary plugins. To write another, implement
+// [SchedulingPolicy] and check it with package policytest.
+package policy
+
+// SchedulingPolicy chooses a worker for each task.
+type SchedulingPolicy interface {
+	// Place is called by submitters, one at a time, under a lock of the
+	// executor. It must not block, call the executor, or keep workers.
+	//
+	// If the chosen queue is full, an unpinned task goes to one with room.
+	// If Place panics or returns nonsense, the executor reports that and
+	// places the task by the default policy.
+	Place(task Task, workers Workers) Placement
+}
+
+// Workers is a policy's view of an executor. Indexes start at 0.
+type Workers interface {
+	// Len returns the number of workers, which is at least 1. It changes when
+	// the executor is resized.
+	Len() int
+	// Load returns a worker's queued tasks, plus one if it is running one.
+	Load(index int) int
+	// Idle returns a worker whose load is zero, if one is known. It costs
+	// far less than reading every load.
+	Idle() (index int, ok bool)
+}
+
+// MaxRun is the longest run that a Placement may ask for.
+const MaxRun = 32
+
+// Placement is a policy's answer.
+type Placement struct {
+	// Worker is the index of the chosen worker.
+	Worker int
+	// Pinned keeps every other worker from running the task.
+	Pinned bool
+	// Run, from 0 to MaxRun, lets this answer stand for that many plain tasks
+	// in a row, which is much faster than asking for each. The executor does
+	// so only under a stream of plain tasks, with stealing on, and never for a
+	// pinned placement.
+	Run int
+}

@@ -1,0 +1,59 @@
+package policy
+
+import (
+	"time"
+
+	"github.com/heddle/heddle/internal/task"
+)
+
+// Priority is how urgent a task is. A greater value is more urgent.
+type Priority = task.Priority
+
+// The priorities. Normal is zero.
+const (
+	Lowest  = task.Lowest
+	Low     = task.Low
+	Normal  = task.Normal
+	High    = task.High
+	Highest = task.Highest
+)
+
+// Task is the read-only view of a task that plugins see. It is small and
+// comparable: pass and store it by value.
+//
+// A task is plain if it has Normal priority and no deadline, affinity, key or
+// flags.
+type Task task.View
+
+// Sequence grows with each task that one plugin is shown, so it gives the
+// order of arrival. It may have gaps.
+func (t Task) Sequence() uint64 { return task.View(t).Sequence() }
+
+// Priority returns what executor.WithPriority set, or Normal.
+func (t Task) Priority() Priority { return t.options().Priority }
+
+// Deadline returns what executor.WithDeadline set. A deadline that the task
+// inherits from a context does not show here.
+func (t Task) Deadline() (deadline time.Time, ok bool) {
+	deadline = t.options().Deadline
+	return deadline, !deadline.IsZero()
+}
+
+// Affinity returns the worker ID that executor.WithAffinity set, or 0.
+func (t Task) Affinity() int { return t.options().Affinity }
+
+// Key returns what executor.WithKey set, or "".
+func (t Task) Key() string { return t.options().Key }
+
+// Flags returns what executor.WithFlags set, or 0.
+func (t Task) Flags() uint32 { return t.options().Flags }
+
+func (t Task) options() *task.Options {
+	if options := task.View(t).Options(); options != nil {
+		return options
+	}
+	return &noOptions
+}
+
+// noOptions is never written.
+var noOptions task.Options
