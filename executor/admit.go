@@ -1,0 +1,160 @@
+package executor
+
+import (
+	"errors"
+
+	"github.com/heddle/heddle/internal/task"
+	"github.com/heddle/heddle/result"
+)
+
+// answer is what a queue, a key or the lobby says to a submission.
+type answer int
+
+const (
+	accepted answer = iota
+	noRoom
+	closed  // the executor is shutting down
+	again   // things have changed: ask again
+	expired // a context or the deadline ended during the wait for room
+	runHere // the submitter is to run the task
+)
+
+// admit is the general way in, for whatever cannot follow a run.
+func (e *Executor) admit(s *submission) error {
+	t := s.task
+	for {
+		switch e.enter(s) {
+		case accepted:
+			return nil
+		case runHere:
+			e.runOnCaller(s)
+			return nil
+		case noRoom:
+			return e.refuse(t, e.rejection(result.ErrQueueFull))
+		case expired:
+			if t.Over() {
+				return e.refuse(t, skipped(t))
+			}
+			return e.refuse(t, e.rejection(errors.Join(result.ErrQueueFull, task.Reason(s.bound))))
+		case closed:
+			if s.entitled || !e.mayEnterDrain(s) || !e.holdOpen() {
+				return e.refuse(t, e.rejection(result.ErrShutdown))
+			}
+			s.entitled = true
+			defer e.letClose() //nolint:gocritic // It is reached once: entitled is now true.
+		case again:
+		}
+	}
+}
+
+func (e *Executor) enter(s *submission) answer {
+	if spec := s.task.Spec(); spec != nil {
+		if spec.Dedicated {
+			return e.enterDedicated(s)
+		}
+		if spec.Key != "" {
+			if answer, held := e.enterKey(s, spec.Key); held {
+				return answer
+			}
+		}
+	}
+	if e.inline {
+		return e.enterDirect(s)
+	}
+	w := e.place(s)
+	answer := e.push(w, s)
+	if answer == noRoom {
+		answer = e.findRoom(w, s)
+	}
+	return answer
+}
+
+// isOpenTo must be called under a lock that Shutdown takes after it changes
+// the phase, and the task must be counted before that lock is released.
+func (e *Executor) isOpenTo(s *submission) bool {
+	phase := e.phase.Load()
+	return phase == open || phase == draining && s.entitled || s.flags.Has(task.Exempt)
+}
+
+// mayEnterDrain reports whether s comes from a running task of e, perhaps by
+// way of another executor, or has leave to enter anyway.
+func (e *Executor) mayEnterDrain(s *submission) bool {
+	if spec := s.task.Spec(); s.forced || spec != nil && spec.AllowAfterStop {
+		return true
+	}
+	return e.ownAncestor(task.Caller(s.caller)) != nil
+}
+
+// ownAncestor returns the nearest running task of e among t and its ancestors.
+func (e *Executor) ownAncestor(t *task.Task) *task.Task {
+	for ; t != nil; t = t.Parent().Owner() {
+		if t.Host == &e.host && t.Load().Status() == task.Running {
+			return t
+		}
+	}
+	return nil
+}
+
+// enterDirect accepts a task that runs on no worker, and answers runHere.
+func (e *Executor) enterDirect(s *submission) answer {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.isOpenTo(s) {
+		return closed
+	}
+	e.lobby.direct.Add(1)
+	s.task.Move(task.Running, 0, 0)
+	e.stayOf(s.task).unlimited = true
+	return runHere
+}
+
+func (e *Executor) enterDedicated(s *submission) answer {
+	if answer := e.enterDirect(s); answer != runHere {
+		return answer
+	}
+	t := s.task
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.spawn(func() {
+		var none *worker
+		e.run(t, &none)
+	})
+	return accepted
+}
+
+// runOnCaller runs a task past the limit. A submitter that is a task waits for
+// it, so that its place can serve whatever the task waits for in turn.
+func (e *Executor) runOnCaller(s *submission) {
+	if s.caller != nil {
+		if caller := task.Caller(s.caller); caller != nil {
+			defer hostOf(caller).beginWait(caller, caller.Host != &e.host).end()
+			defer caller.DependOn(s.task)()
+			if s.task.Parent().Owner() == caller {
+				s.task.Set(task.Inlined)
+			}
+		}
+	}
+	var none *worker
+	e.run(s.task, &none)
+}
+
+// requeue puts an accepted task, which the caller has taken, in a queue.
+func (e *Executor) requeue(t *task.Task) {
+	s := &submission{task: t, flags: task.Exempt, forced: true}
+	if e.inline {
+		e.enterDirect(s)
+		e.moved.Add(1)
+		e.runOnCaller(s)
+		return
+	}
+	if spec := t.Spec(); spec != nil {
+		spec.Entry.Store(0)
+	}
+	for e.push(e.place(s), s) == again {
+		continue // the worker was removed meanwhile
+	}
+	e.moved.Add(1)
+	// A cancellation that came while the task was taken found nothing to end.
+	t.Notice()
+	e.checkIdle()
+}

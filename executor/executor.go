@@ -1,0 +1,217 @@
+// Package executor runs tasks on a bounded set of workers.
+//
+// [Executor.Post] hands over work that nobody waits for, [Submit] returns a
+// future, and [Start] a handle that can also cancel. A task that passes its
+// context on may submit and wait for further tasks at any depth without
+// deadlock. No task is lost silently: what no future receives goes to
+// Config.OnError.
+//
+// A task's path leads through submit.go, place.go, inbox.go, line.go, loop.go,
+// run.go and finish.go. docs/architecture.md draws it.
+package executor
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+	"sync/atomic"
+
+	"github.com/heddle/heddle/internal/bitset"
+	"github.com/heddle/heddle/internal/task"
+	"github.com/heddle/heddle/result"
+)
+
+// cacheLine separates fields that different cores write.
+type cacheLine struct{ _ [64]byte }
+
+// Executor runs tasks. Its methods may be called from any goroutine. Call
+// [Executor.Shutdown] when it is no longer needed.
+type Executor struct {
+	// Fixed by New.
+	config   Config
+	inline   bool
+	clock    *task.Clock
+	lifetime context.Context
+	endLife  context.CancelCauseFunc
+
+	// Read for every task, and seldom written.
+	team      atomic.Pointer[team]
+	phase     atomic.Int32
+	attention atomic.Bool // a task may start only after a look under mu
+	paused    atomic.Bool
+	mortal    atomic.Bool // some task could be cancelled in a queue
+	faulty    atomic.Bool // faults has errors to report
+	backlog   bitset.Set  // workers that may have something to steal
+	urgent    bitset.Set  // workers whose next task is more urgent than a plain one
+	lanes     []atomic.Pointer[worker]
+	host      task.Host
+
+	// Read for every task, and written as workers wake and park.
+	searching   atomic.Int32 // workers that are awake and have found nothing yet
+	idleCount   atomic.Int32
+	urgentCount atomic.Int32
+	hungry      atomic.Int32 // waiters that would run a fork
+	_           cacheLine
+
+	places
+	life
+	placer placer
+	room   room
+	keys   keys
+	naps   naps
+	faults faults
+
+	// lobby counts the tasks that are on no worker: refused, held or dedicated.
+	lobby  worker
+	moved  atomic.Uint64 // entries into a queue or the lobby other than the first
+	lastID atomic.Uint64
+}
+
+// team is the workers. Resize replaces it. A worker that it removes stays in
+// all, for the sake of its counts.
+type team struct {
+	ex   *Executor
+	all  []*worker
+	size int
+}
+
+var errNilExecutor = errors.New("heddle: the executor is nil; make one with executor.New")
+
+// New returns an executor, or an error that names each bad field of config. It
+// starts no goroutine until there is work.
+func New(config Config) (*Executor, error) { return build(config, false) }
+
+// NewInline returns an executor for tests, which runs each task on the
+// goroutine that submits it, before the submission returns. Statuses, errors,
+// stats and observers are as in any executor. Dedicated tasks still get a
+// goroutine, and a task that waits for its key or its next attempt runs later.
+// The fields of config that concern workers, queues and Executor-wide rates
+// have no effect.
+func NewInline(config Config) (*Executor, error) { return build(config, true) }
+
+func build(config Config, inline bool) (*Executor, error) {
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	config.fillDefaults()
+	e := &Executor{config: config, inline: inline, clock: task.NewClock()}
+	e.host.Scheduler = scheduler{e}
+	e.lifetime, e.endLife = context.WithCancelCause(context.WithValue(context.Background(), task.HostKey{}, &e.host))
+	e.life.init()
+	e.keys.seed = maphash.MakeSeed()
+	e.team.Store(new(team))
+	if inline {
+		return e, nil
+	}
+	e.backlog, e.urgent = bitset.New(MaxWorkers), bitset.New(MaxWorkers)
+	e.idle, e.room.full = bitset.New(MaxWorkers), bitset.New(MaxWorkers)
+	e.lanes = make([]atomic.Pointer[worker], laneCount)
+	e.placer.policy = config.Policy
+	e.wait.Store(&config.Wait)
+	e.resize(config.Workers)
+	return e, nil
+}
+
+// check catches a nil or zero Executor.
+func (e *Executor) check() error {
+	if e == nil || e.clock == nil {
+		return errNilExecutor
+	}
+	return nil
+}
+
+// Name returns the executor's name.
+func (e *Executor) Name() string { return e.config.Name }
+
+// Workers returns how many tasks may run at once. It is 1 for an inline
+// executor.
+func (e *Executor) Workers() int { return max(1, e.team.Load().size) }
+
+// Config returns the settings in force, with the defaults filled in.
+func (e *Executor) Config() Config {
+	config := e.config
+	config.Observers = append([]Observer(nil), config.Observers...)
+	if !e.inline {
+		config.Workers, config.Policy, config.Wait = e.Workers(), e.placer.current(), *e.wait.Load()
+	}
+	return config
+}
+
+// Context returns a context that ends when Shutdown is first called, with
+// result.ErrShutdown as its cause. Sources of tasks use it to know when to stop.
+func (e *Executor) Context() context.Context { return e.lifetime }
+
+func (e *Executor) roster() (all []*worker, size int) {
+	team := e.team.Load()
+	return team.all, team.size
+}
+
+// workerOf returns the worker that queues or started a task, or the lobby.
+func (e *Executor) workerOf(state task.State) *worker {
+	if id := state.Worker(); id > 0 {
+		return e.team.Load().all[id-1]
+	}
+	return &e.lobby
+}
+
+// scheduler keeps the methods of task.Scheduler out of Executor's API.
+type scheduler struct{ e *Executor }
+
+func hostOf(t *task.Task) *Executor {
+	s, _ := t.Host.Scheduler.(scheduler)
+	return s.e
+}
+
+func (s scheduler) Await(ctx context.Context, t *task.Task) { s.e.await(ctx, t) }
+func (s scheduler) Expire(t *task.Task)                     { s.e.drop(t, nil) }
+
+func (s scheduler) Yield(t *task.Task) (resume func()) {
+	wait := s.e.beginWait(t, false)
+	wait.yield()
+	return wait.end
+}
+
+func (s scheduler) NewGroup(ctx context.Context, config task.GroupConfig) task.Group {
+	return s.e.newScope(ctx, config)
+}
+
+// Blocking calls fn, which waits on something outside this library: a channel,
+// a lock, the network. If ctx belongs to a task, the task gives up its place
+// meanwhile, so that another can run. It carries on as soon as fn returns.
+//
+// Every blocked task keeps a goroutine, and Workers does not bound those. To
+// bound concurrent I/O, set Workers and do not use Blocking.
+func Blocking(ctx context.Context, fn func(context.Context) error) error {
+	if err := checkCall(ctx, fn == nil); err != nil {
+		return err
+	}
+	defer task.Yield(ctx)()
+	return fn(ctx)
+}
+
+var errNilFunc = errors.New("heddle: fn is nil")
+
+func checkCall(ctx context.Context, nilFunc bool) error {
+	switch {
+	case ctx == nil:
+		return task.ErrNilContext
+	case nilFunc:
+		return errNilFunc
+	}
+	return nil
+}
+
+// refusal is an error that matches result.ErrRejected and its reason.
+type refusal struct {
+	executor string
+	reason   error
+}
+
+func (r *refusal) Unwrap() []error { return []error{result.ErrRejected, r.reason} }
+
+func (r *refusal) Error() string {
+	if r.executor == "" {
+		return result.ErrRejected.Error() + ": " + r.reason.Error()
+	}
+	return result.ErrRejected.Error() + " by executor " + r.executor + ": " + r.reason.Error()
+}

@@ -1,0 +1,132 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/heddle/heddle/internal/task"
+)
+
+// finish is the one way in which a task ends. The order is:
+//
+//  1. the status, the context and the future
+//  2. the observers, OnError and OnDone
+//  3. the key and the scope, which may queue further tasks
+//  4. the count, by which WaitIdle knows that all of the above is done
+func (e *Executor) finish(t *task.Task, end ending, place **worker) {
+	spec := t.Spec()
+	if spec != nil {
+		spec.Finished.Store(e.clock.Now())
+		if end.unrun && spec.LastErr != nil {
+			end.err = fmt.Errorf("%w; the last attempt failed: %w", end.err, spec.LastErr)
+		}
+	}
+	if end.unrun && !end.refused && e.phase.Load() == aborting {
+		e.cancelled.Add(1)
+	}
+	state := e.end(t, end, place)
+	if spec == nil && end.err == nil && !e.faulty.Load() {
+		dropBody(t)
+		e.settle(t, state, end, *place)
+		return
+	}
+	// The callbacks are users' code, and may call Goexit.
+	defer e.settle(t, state, end, *place)
+	e.tell(t, spec, state, end)
+}
+
+// end is step 1. It returns the state before.
+func (e *Executor) end(t *task.Task, end ending, place **worker) task.State {
+	state := t.End(end.status, end.err)
+	if state.Has(task.Away | task.Lending) {
+		*place = e.vacate(t)
+	}
+	return state
+}
+
+func dropBody(t *task.Task) {
+	if t.Body != nil {
+		t.Body.Drop()
+		t.Body = nil
+	}
+}
+
+// tell is step 2.
+func (e *Executor) tell(t *task.Task, spec *task.Spec, state task.State, end ending) {
+	name, code := "", uintptr(0)
+	if spec != nil {
+		name, code = spec.Name, spec.Code
+	} else if t.Body != nil {
+		code = t.Body.Code()
+	}
+	dropBody(t)
+	if spec != nil {
+		e.workerOf(state).record(spec)
+		if onDone := spec.OnDone; onDone != nil && !end.refused {
+			who := func() string { return fmt.Sprintf("OnDone of task %q", label(name, code)) }
+			defer e.guard(context.WithoutCancel(t), who, func() { onDone(end.err) })
+		}
+	}
+	if len(e.config.Observers) > 0 {
+		e.observeTaskEnd(t)
+	}
+	if e.isUnseen(state, end) {
+		verb := "failed"
+		if end.unrun {
+			verb = "was dropped"
+		}
+		e.report(context.WithoutCancel(t), fmt.Errorf("heddle: executor %s: task %q %s: %w", e.config.Name, label(name, code), verb, end.err))
+	}
+	e.reportFaults()
+}
+
+// isUnseen reports whether an ending goes to OnError.
+func (e *Executor) isUnseen(state task.State, end ending) bool {
+	switch {
+	case end.panicked:
+		return true
+	case !state.Has(task.Posted) || end.err == nil || end.refused || end.late:
+		return false
+	case end.unrun:
+		return !e.countCutOff()
+	}
+	return end.status != task.Cancelled
+}
+
+// settle is steps 3 and 4.
+func (e *Executor) settle(t *task.Task, state task.State, end ending, place *worker) {
+	defer e.count(state, end.status, place)
+	if state.Has(task.Member) {
+		defer groupOf(t).memberEnded(t, end)
+	}
+	if spec := t.Spec(); spec != nil {
+		if spec.Retry != nil && state.Has(task.Held) {
+			e.naps.remove(t)
+		}
+		if spec.Key != "" {
+			e.keyEnded(t, state, spec.Key)
+		}
+	}
+}
+
+func (e *Executor) count(state task.State, status task.Status, place *worker) {
+	e.workerOf(state).endings(status).Add(1)
+	// The holder of a place checks when it releases that.
+	if place == nil {
+		e.checkIdle()
+	}
+}
+
+// drop ends t unrun, unless it has started, and reports whether it did. With a
+// nil cause, t's context must be over.
+func (e *Executor) drop(t *task.Task, cause error) bool {
+	if _, ok := e.take(t); !ok {
+		return false
+	}
+	if cause != nil {
+		t.Stop(cause)
+	}
+	var none *worker
+	e.finish(t, skipped(t), &none)
+	return true
+}

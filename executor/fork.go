@@ -1,0 +1,163 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/heddle/heddle/internal/task"
+)
+
+// Fork calls a and b, at the same time if a worker is free, and returns when
+// both have returned. It is the primitive under parallel.Join.
+//
+// Inside a task of e, both are plain calls unless another worker takes b, which
+// then becomes a task. Elsewhere the pair is one task, in which the caller takes
+// part. If a fails, b is cancelled or skipped. A panic in either is returned as
+// a *result.PanicError, and is never hidden behind the other's error.
+func (e *Executor) Fork(ctx context.Context, a, b func(context.Context) error) error {
+	if err := e.checkParallel(ctx, a == nil || b == nil); err != nil {
+		return err
+	}
+	owner := task.Caller(ctx)
+	if owner == nil || owner.Host != &e.host {
+		return e.runRoot(ctx, &forkRoot{e, a, b}, nil)
+	}
+	if ctx.Err() != nil {
+		return task.Reason(ctx)
+	}
+	crew, err := e.share(owner, fork{ctx: ctx, fn: b, left: 1}, a)
+	switch {
+	case crew != nil:
+		return crew.finishAfter(err)
+	case err != nil:
+		return err
+	case ctx.Err() != nil:
+		return task.Reason(ctx)
+	}
+	return e.call(ctx, b)
+}
+
+// Spread runs fn as one task with opts, in which the caller takes part, and
+// calls fn again on up to n-1 other workers as they come free. It is the
+// primitive under parallel loops: each call claims work from a shared cursor,
+// and returns when there is none left.
+//
+// Once the first call has returned, no further one starts. Spread returns when
+// all have. The first error ends the context of the others and is returned; a
+// panic is never hidden. A further call is a task too, with the name, priority
+// and flags of the first, and none is made for a task with an affinity.
+func (e *Executor) Spread(ctx context.Context, n int, fn func(context.Context) error, opts ...Option) error {
+	if err := e.checkParallel(ctx, fn == nil); err != nil {
+		return err
+	}
+	if n < 1 {
+		return &refusal{e.config.Name, fmt.Errorf("heddle: Spread: n is %d; it must be at least 1", n)}
+	}
+	return e.runRoot(ctx, &spreadRoot{e, fn, n - 1}, opts)
+}
+
+func (e *Executor) checkParallel(ctx context.Context, nilFunc bool) error {
+	err := e.check()
+	if err == nil {
+		if err = checkCall(ctx, nilFunc); err == nil {
+			return nil
+		}
+	}
+	return &refusal{reason: err}
+}
+
+func (e *Executor) runRoot(ctx context.Context, body task.Body, opts []Option) error {
+	g := e.newGroup(ctx, rootGroup)
+	g.submit(ctx, &task.Task{Body: body}, opts)
+	return g.Wait()
+}
+
+type forkRoot struct {
+	ex   *Executor
+	a, b task.Func
+}
+
+func (r *forkRoot) Run(ctx context.Context) error { return r.ex.Fork(ctx, r.a, r.b) }
+func (r *forkRoot) Code() uintptr                 { return r.a.Code() }
+func (*forkRoot) Drop()                           {}
+
+type spreadRoot struct {
+	ex      *Executor
+	fn      task.Func
+	helpers int
+}
+
+func (r *spreadRoot) Code() uintptr { return r.fn.Code() }
+func (*spreadRoot) Drop()           {}
+
+func (r *spreadRoot) Run(ctx context.Context) error {
+	e, root := r.ex, task.Of(ctx)
+	if spec := root.Spec(); r.helpers == 0 || spec != nil && spec.Affinity > 0 {
+		return r.fn(ctx)
+	}
+	crew := e.newGroup(ctx, spreadCrew)
+	_, err := e.share(root, fork{ctx: &crew.node, fn: r.fn, left: r.helpers, crew: crew}, r.fn)
+	return crew.finishAfter(err)
+}
+
+// share calls own while f is open to other workers. It returns f's crew, which
+// is nil if it had none and nobody took it.
+func (e *Executor) share(owner *task.Task, f fork, own task.Func) (crew *group, err error) {
+	if e.inline {
+		return f.crew, e.call(f.ctx, own)
+	}
+	f.owner = owner
+	w := e.team.Load().all[max(1, owner.Load().Worker())-1]
+	slot := w.forks.push(&f)
+	e.advertise(w)
+	if e.hungry.Load() > 0 {
+		feedAncestor(owner)
+	}
+
+	returned := false
+	defer func() {
+		crew = w.forks.withdraw(slot)
+		if returned {
+			return
+		}
+		value := recover()
+		if value == nil { // a Goexit: the helpers must not outlive the caller's stack
+			if crew != nil {
+				_ = crew.finishAfter(newPanicError(nil))
+			}
+			return
+		}
+		err = e.reportPanic(f.ctx, own, value)
+	}()
+	err = own(f.ctx)
+	returned = true
+	return nil, err
+}
+
+// call is a plain call that turns a panic into an error.
+func (e *Executor) call(ctx context.Context, fn task.Func) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = e.reportPanic(ctx, fn, value)
+		}
+	}()
+	return fn(ctx)
+}
+
+func (e *Executor) reportPanic(ctx context.Context, fn task.Func, value any) error {
+	err := newPanicError(value)
+	e.report(context.WithoutCancel(ctx), e.faultError(fmt.Sprintf("task %q failed", label("", fn.Code())), err))
+	return err
+}
+
+// finishAfter waits for a crew whose owner's own part returned err.
+func (g *group) finishAfter(err error) error {
+	if err != nil {
+		status := task.Failed
+		if g.node.Err() != nil && isContextError(&g.node, err) {
+			status = task.Cancelled
+		}
+		g.fail(ending{status: status, err: err})
+	}
+	return g.Wait()
+}

@@ -1,0 +1,285 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/heddle/heddle/internal/ring"
+	"github.com/heddle/heddle/internal/task"
+)
+
+type groupKind uint8
+
+const (
+	scopeGroup groupKind = iota // a user's scope
+	rootGroup                   // the one task of a Spread
+	forkCrew                    // the helper of a Fork, which must run
+	spreadCrew                  // the helpers of a Spread, which need not
+)
+
+// group is tasks that share a context and are waited for together.
+type group struct {
+	node    task.Task // the context; its Body is the group
+	ex      *Executor
+	kind    groupKind
+	limit   int
+	options []Option
+
+	pending atomic.Int64 // members that have not ended; it grows only under mu
+	watched atomic.Bool  // a waiter has blocked
+	hungry  atomic.Bool  // the waiter of a crew would run a fork
+
+	mu       sync.Mutex
+	members  []*task.Task // the unfinished ones, and some others
+	tried    int          // the waiter has tried to run members[:tried]
+	ranked   bool         // some member has a priority
+	wanted   bool         // a task has blocked on the group
+	swept    bool         // a waiter has ended the queued members of the cancelled group
+	closed   bool
+	changed  chan struct{} // closed when a wait may be over
+	failures failures
+	firstFew [2]*task.Task
+
+	// With a limit.
+	admitted  int
+	backlog   ring.Ring[*task.Task]
+	releasing bool
+}
+
+var errGroupClosed = errors.New("heddle: Go was called after the scope's Wait had returned")
+
+func (*group) Run(context.Context) error { return nil }
+func (*group) Code() uintptr             { return 0 }
+func (*group) Drop()                     {}
+
+func groupAt(node *task.Task) *group {
+	g, _ := node.Body.(*group)
+	return g
+}
+
+func groupOf(member *task.Task) *group { return groupAt(member.Parent()) }
+
+func (e *Executor) newGroup(ctx context.Context, kind groupKind) *group {
+	g := &group{ex: e, kind: kind}
+	g.members = g.firstFew[:0]
+	g.node.Host, g.node.Body = &e.host, g
+	g.node.Move(task.Running, 0, task.Node|g.node.Inherit(ctx))
+	setFlag(&e.mortal, true)
+	return g
+}
+
+func (e *Executor) newScope(ctx context.Context, config task.GroupConfig) *group {
+	g := e.newGroup(ctx, scopeGroup)
+	g.limit, g.options, g.failures.keepGoing = config.Limit, config.Options, config.KeepGoing
+	if len(e.config.Observers) > 0 {
+		e.observeScopeStart(&g.node, config.Name)
+	}
+	return g
+}
+
+func (g *group) Context() context.Context { return &g.node }
+
+func (g *group) Cancel(cause error) { g.node.Stop(cause) }
+
+// Go submits fn as a member. ctx says who is calling, and gives the values.
+func (g *group) Go(ctx context.Context, fn func(context.Context) error, opts []Option) {
+	t := new(task.Task)
+	if fn != nil {
+		t.Body = task.Func(fn)
+	}
+	if len(opts) == 0 {
+		opts = g.options
+	} else if len(g.options) > 0 {
+		opts = slices.Concat(g.options, opts)
+	}
+	g.submit(ctx, t, opts)
+}
+
+func (g *group) submit(ctx context.Context, t *task.Task, opts []Option) {
+	e := g.ex
+	err := e.prepare(t, opts, ctx == nil)
+	if ctx == nil {
+		ctx = &g.node
+	}
+	t.Detach(ctx)
+	flags := t.Follow(&g.node)
+	if spec := t.Spec(); spec != nil {
+		flags |= limitFlag(spec)
+	}
+	joined, held := g.join(ctx, t, flags, err == nil)
+	switch {
+	case !joined:
+		t.Set(flags)
+		e.report(context.WithoutCancel(t), e.refuse(t, e.rejection(errGroupClosed)))
+	case err != nil:
+		_ = e.refuse(t, e.rejection(err)) // the group has the error
+	case !held:
+		g.launch(ctx, t, false)
+	}
+}
+
+func isDedicated(t *task.Task) bool {
+	spec := t.Spec()
+	return spec != nil && spec.Dedicated
+}
+
+// join makes t a member, unless the group is closed. It reports whether the
+// limit holds t back.
+func (g *group) join(ctx context.Context, t *task.Task, flags task.State, valid bool) (joined, held bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.closed {
+		return false, false
+	}
+	if g.wanted {
+		flags |= task.Wanted
+	}
+	t.Set(flags | task.Member)
+	g.enrol(t)
+	if g.limit == 0 {
+		return true, false
+	}
+	return true, g.applyLimit(ctx, t, valid)
+}
+
+// enrol needs mu.
+func (g *group) enrol(t *task.Task) {
+	pending := int(g.pending.Add(1))
+	if len(g.members) == cap(g.members) {
+		if len(g.members) > 2*pending+tidySlack {
+			g.members, g.tried = compact(g.members, isUnfinished), 0
+		} else {
+			g.members = slices.Grow(g.members, max(14, len(g.members)))
+		}
+	}
+	g.members = append(g.members, t)
+	if spec := t.Spec(); spec != nil {
+		g.ranked = g.ranked || spec.Priority != Normal
+	}
+}
+
+func isUnfinished(t *task.Task) bool { return !t.Load().Ended() }
+
+func (g *group) unfinished() []*task.Task {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return compact(slices.Clone(g.members), isUnfinished)
+}
+
+// launch hands a member to the executor.
+func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
+	e := g.ex
+	// A dedicated member may be the one that another, already running, waits
+	// for on a channel. So it runs even in a cancelled scope, if there is one.
+	if t.Over() && (!isDedicated(t) || !g.hasDedicatedBesides(t)) {
+		_ = e.refuse(t, skipped(t)) // the group has the error
+		return
+	}
+	if lane, queued := e.follow(t); !queued {
+		_ = e.admit(&submission{task: t, caller: ctx, bound: &g.node, forced: forced, lane: lane})
+	}
+	if g.watched.Load() {
+		watchMember(t)
+	}
+}
+
+func (g *group) hasDedicatedBesides(t *task.Task) bool {
+	return slices.ContainsFunc(g.unfinished(), func(other *task.Task) bool { return other != t && isDedicated(other) })
+}
+
+// watchMember sees to it that t does not keep a waiter once it is cancelled.
+// The waiter itself watches the group's context.
+func watchMember(t *task.Task) {
+	if t.Load().Has(task.Limited) {
+		t.Watch()
+	} else {
+		t.Notice()
+	}
+}
+
+func (g *group) memberEnded(t *task.Task, end ending) {
+	if end.err != nil && !end.late && (!end.unrun || g.kind != spreadCrew) {
+		g.fail(end)
+	}
+	defer func() {
+		if g.pending.Add(-1) == 0 && g.watched.Load() {
+			g.signal()
+		}
+	}()
+	if g.limit > 0 {
+		g.releaseNext(t)
+	}
+}
+
+// fail records an error, and cancels the group if that is its policy.
+func (g *group) fail(end ending) {
+	secondary := (end.status == task.Cancelled || end.status == task.TimedOut) && g.node.Over()
+	g.mu.Lock()
+	cancel := g.failures.add(end.err, secondary)
+	g.mu.Unlock()
+	if cancel {
+		g.node.Stop(end.err)
+	}
+}
+
+// nextChange needs mu.
+func (g *group) nextChange() <-chan struct{} {
+	if g.changed == nil {
+		g.changed = make(chan struct{})
+	}
+	return g.changed
+}
+
+func (g *group) signal() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.signalLocked()
+}
+
+func (g *group) signalLocked() {
+	if g.changed != nil {
+		close(g.changed)
+		g.changed = nil
+	}
+}
+
+// failures is the errors of a group.
+type failures struct {
+	errs      []error
+	secondary error // the first error that only follows from a cancellation
+	keepGoing bool
+}
+
+// add reports whether err should cancel the group.
+func (f *failures) add(err error, secondary bool) (cancel bool) {
+	switch {
+	case secondary:
+		if f.secondary == nil {
+			f.secondary = err
+		}
+	case f.keepGoing:
+		f.errs = append(f.errs, err)
+	case len(f.errs) == 0:
+		f.errs = append(f.errs, err)
+		return true
+	case hasPanic(err) && !slices.ContainsFunc(f.errs, hasPanic):
+		f.errs = append(f.errs, err)
+	}
+	return false
+}
+
+func (f *failures) err() error {
+	switch {
+	case len(f.errs) == 0:
+		return f.secondary
+	case f.keepGoing && f.secondary != nil:
+		return fmt.Errorf("%w\n%w", errors.Join(f.errs...), f.secondary)
+	case len(f.errs) == 1:
+		return f.errs[0]
+	}
+	return errors.Join(f.errs...)
+}

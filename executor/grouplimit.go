@@ -1,0 +1,72 @@
+package executor
+
+import (
+	"context"
+
+	"github.com/heddle/heddle/internal/task"
+)
+
+// A member past a scope's limit waits in the scope's backlog, and is submitted
+// when another ends. The scope's owner waits with it, which bounds the backlog.
+// A task of the scope must not: it may be the one that has to end.
+
+// applyLimit reports whether t, a new member, went to the backlog. It needs mu,
+// and releases it while it waits.
+func (g *group) applyLimit(ctx context.Context, t *task.Task, valid bool) (held bool) {
+	if isDedicated(t) {
+		return false
+	}
+	isFull := func() bool { return valid && g.admitted >= g.limit && !g.node.Over() }
+	for isFull() && task.Nearest(ctx) == g.node.Parent() {
+		g.block()
+	}
+	if !isFull() {
+		g.admitted++
+		return false
+	}
+	g.backlog.Push(t)
+	return true
+}
+
+// releaseNext follows the end of t. A member that is released may end at once,
+// so a loop does the work, where recursion would use a frame for each.
+func (g *group) releaseNext(t *task.Task) {
+	if isDedicated(t) {
+		return
+	}
+	g.mu.Lock()
+	g.admitted--
+	nested := g.releasing
+	g.releasing = true
+	g.mu.Unlock()
+	if !nested {
+		g.releaseAll()
+	}
+}
+
+func (g *group) releaseAll() {
+	finished := false
+	defer func() {
+		if !finished { // a member that ran here called Goexit
+			g.releaseAll()
+		}
+	}()
+	for t := g.nextInBacklog(); t != nil; t = g.nextInBacklog() {
+		g.launch(t, t, true)
+	}
+	finished = true
+}
+
+func (g *group) nextInBacklog() *task.Task {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.backlog.Len() == 0 || g.admitted >= g.limit {
+		g.releasing = false
+		if g.admitted < g.limit {
+			g.signalLocked()
+		}
+		return nil
+	}
+	g.admitted++
+	return g.backlog.PopFront()
+}

@@ -1,0 +1,138 @@
+package executor
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/heddle/heddle/internal/task"
+)
+
+// Wait returns the group's error once every member has ended, and closes it.
+func (g *group) Wait() error {
+	if g.kind == scopeGroup || g.kind == rootGroup {
+		g.takePart()
+	}
+	g.mu.Lock()
+	for g.pending.Load() > 0 {
+		if g.kind >= forkCrew {
+			g.awaitCrew()
+		} else {
+			g.block()
+		}
+	}
+	first := !g.closed
+	g.closed, g.members, g.tried, g.firstFew = true, nil, 0, [2]*task.Task{}
+	err := g.failures.err()
+	cancelled := len(g.failures.errs) == 0
+	g.mu.Unlock()
+	if first {
+		g.close(err, cancelled)
+	}
+	return err
+}
+
+func (g *group) close(err error, cancelled bool) {
+	status := task.Completed
+	if err != nil {
+		if status = task.Failed; cancelled {
+			status = skipped(&g.node).status
+		}
+	}
+	g.node.End(status, nil)
+	if g.kind == scopeGroup && len(g.ex.config.Observers) > 0 {
+		g.ex.observeScopeEnd(&g.node, status, err)
+	}
+}
+
+// owner returns the running task that made the group, or nil.
+func (g *group) owner() *task.Task {
+	if t := g.node.Owner(); t != nil && t.Load().Status() == task.Running {
+		return t
+	}
+	return nil
+}
+
+// takePart runs the members that have not started, in the owner's place or in
+// an idle one.
+func (g *group) takePart() {
+	e, owner := g.ex, g.owner()
+	switch {
+	case g.pending.Load() == 0 || e.inline:
+	case owner != nil:
+		e.lend(owner, func(place **worker) { g.runMembers(place, task.Inlined) })
+	default:
+		place := e.borrow()
+		defer func() { e.release(place) }()
+		g.runMembers(&place, 0)
+	}
+}
+
+func (g *group) runMembers(place **worker, flags task.State) {
+	var buffer [16]*task.Task
+	for batch := buffer[:0]; *place != nil; {
+		if batch = g.untried(batch[:0]); len(batch) == 0 {
+			return
+		}
+		for _, t := range batch {
+			if *place == nil || g.ex.attention.Load() {
+				return
+			}
+			g.ex.runIfReady(t, place, flags)
+		}
+	}
+}
+
+// untried fills batch with the next members for the waiter to try.
+func (g *group) untried(batch []*task.Task) []*task.Task {
+	g.mu.Lock()
+	rest, ranked := g.members[g.tried:], g.ranked
+	if !ranked {
+		rest = rest[:min(len(rest), cap(batch))]
+	}
+	g.tried += len(rest)
+	batch = append(batch, rest...)
+	g.mu.Unlock()
+	if ranked {
+		slices.SortStableFunc(batch, func(a, b *task.Task) int { return cmp.Compare(priorityOf(b), priorityOf(a)) })
+	}
+	return batch
+}
+
+func priorityOf(t *task.Task) Priority {
+	if spec := t.Spec(); spec != nil {
+		return spec.Priority
+	}
+	return Normal
+}
+
+// block waits until the group changes or is cancelled. It needs mu, and
+// releases it meanwhile. It may return early.
+func (g *group) block() {
+	owner, changed := g.owner(), g.nextChange()
+	// The first wait tends to the members there are; Go does so for later ones.
+	over := g.node.Over()
+	var members []*task.Task
+	if !g.watched.Swap(true) || over && !g.swept {
+		members = slices.Clone(g.members)
+	}
+	g.wanted, g.swept = g.wanted || owner != nil, over
+	g.mu.Unlock()
+	defer g.mu.Lock()
+
+	for _, t := range members {
+		if watchMember(t); owner != nil {
+			g.ex.want(t)
+		}
+	}
+	if g.pending.Load() == 0 {
+		return
+	}
+	var cancelled <-chan struct{}
+	if !over {
+		cancelled = g.node.Done()
+	}
+	if owner != nil {
+		defer owner.DependOn(&g.node)()
+	}
+	g.ex.waitFor(owner, &g.node, changed, cancelled)
+}

@@ -1,0 +1,145 @@
+package executor
+
+import "github.com/heddle/heddle/internal/task"
+
+// A task reaches a worker through its inbox, which takers swap out whole. So a
+// submitter and a worker meet on one lock once a batch, not once a task.
+
+// pushInRun is push for a plain task that follows a run.
+func (e *Executor) pushInRun(w *worker, t *task.Task) bool {
+	w.inMu.Lock()
+	if w.run == 0 || e.phase.Load() != open || !e.takeRoom(w) {
+		w.inMu.Unlock()
+		return false
+	}
+	w.run--
+	state := w.append(t, 0)
+	w.inMu.Unlock()
+	e.announce(w, t, state, true)
+	return true
+}
+
+// push queues the task of s on w.
+func (e *Executor) push(w *worker, s *submission) answer {
+	t := s.task
+	plain := isPlain(t) && !s.flags.Has(task.Pinned)
+	answer := accepted
+	var state task.State
+	w.inMu.Lock()
+	switch {
+	case !e.isOpenTo(s):
+		answer = closed
+	case w.retired.Load():
+		answer = again
+	case !s.forced && !e.takeRoom(w):
+		answer = noRoom
+	default:
+		if s.forced {
+			w.spare = 0
+		}
+		if s.flags.Has(task.Exempt) {
+			w.exempt.Add(1)
+		}
+		w.run = s.run
+		state = w.append(t, s.flags)
+	}
+	w.inMu.Unlock()
+	if answer == accepted {
+		e.announce(w, t, state, plain)
+	}
+	return answer
+}
+
+// takeRoom reads the takers' counts only when the known room is used up. While
+// w is marked full, room is handed out by serve, in order.
+func (e *Executor) takeRoom(w *worker) bool {
+	if w.full.Load() {
+		return false
+	}
+	if w.spare <= 0 {
+		if w.spare = e.config.QueueCapacity - w.occupancy(); w.spare <= 0 {
+			return false
+		}
+	}
+	w.spare--
+	return true
+}
+
+// append counts t before it can be claimed, so that out never passes in.
+func (w *worker) append(t *task.Task, flags task.State) task.State {
+	w.in[kindOf(flags)].Add(1)
+	w.inbox = append(w.inbox, t)
+	return t.Move(task.Queued, w.id, flags)
+}
+
+// announce sees to it that somebody comes for a task that was just queued.
+func (e *Executor) announce(w *worker, t *task.Task, state task.State, plain bool) {
+	// Other workers judge w by its published urgency, which this task may raise.
+	if !plain || w.urgency.Load() < 0 {
+		w.mu.Lock()
+		e.stock(w, true)
+		e.publish(w)
+		w.mu.Unlock()
+	}
+	if state.Has(task.Wanted) {
+		e.wish(t)
+	}
+	if state.Has(task.Pinned) {
+		e.wakeFor(w)
+	} else {
+		e.advertise(w)
+	}
+}
+
+// departed counts a task that was claimed in state from out of its queue.
+func (e *Executor) departed(w *worker, from task.State) {
+	w.out[kindOf(from)].Add(1)
+	if from.Has(task.Exempt) {
+		w.exempt.Add(-1)
+	}
+	if w.full.Load() {
+		e.serveDeparture(w)
+	}
+}
+
+// claim takes a ready task for the worker with this ID to run. It leaves the
+// task's entry behind, and the caller must follow with plucked or departed.
+func claim(t *task.Task, id int, flags task.State) (from task.State, ok bool) {
+	for {
+		from = t.Load()
+		if !from.Ready() || from.Has(task.Pinned) && from.Worker() != id {
+			return from, false
+		}
+		if t.Swap(from, from.At(task.Running, id)|flags) {
+			return from, true
+		}
+	}
+}
+
+// take claims an unstarted task in order to end it or move it.
+func (e *Executor) take(t *task.Task) (from task.State, ok bool) {
+	for {
+		if from = t.Load(); !from.Unclaimed() {
+			return from, false
+		}
+		if t.Swap(from, from|task.Taken) {
+			e.plucked(from)
+			return from, true
+		}
+	}
+}
+
+// tidySlack is how many more dead entries than live ones a queue may have.
+const tidySlack = 32
+
+// plucked is departed for a task that was not popped.
+func (e *Executor) plucked(from task.State) {
+	w := e.workerOf(from)
+	e.departed(w, from)
+	if w == &e.lobby {
+		return
+	}
+	if dead, live := w.dead.Add(1), int64(w.queued()); live == 0 || dead > live+tidySlack {
+		e.tidy(w)
+	}
+}

@@ -1,0 +1,274 @@
+package executor
+
+import (
+	"container/list"
+	"context"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/heddle/heddle/internal/ring"
+	"github.com/heddle/heddle/internal/task"
+)
+
+// A key lets one task at a time into the workers' queues, and the next only
+// when that one has started. So its tasks start in order whatever their
+// priorities, and keys take turns however high their limits are.
+
+// key is a key that has tasks. It is under its shard's mu.
+type key struct {
+	name         string
+	shard        *keyShard
+	limit, bound int
+
+	holders  []*task.Task          // let through, and not ended
+	starting *task.Task            // the holder that has not started
+	backlog  ring.Ring[*task.Task] // held tasks, and some that have ended
+	waiting  int                   // held tasks
+	tickets  list.List
+	timer    *time.Timer // set while it waits for a token
+
+	awaited  []*task.Task // held tasks that a task waits for
+	watchdog *time.Timer
+
+	departures atomic.Uint64
+}
+
+const keyShards = 32
+
+type keys struct {
+	seed   maphash.Seed
+	shards [keyShards]keyShard
+}
+
+type keyShard struct {
+	mu   sync.Mutex
+	keys map[string]*key
+	most int
+	_    [40]byte
+}
+
+func (ks *keys) shard(name string) *keyShard {
+	return &ks.shards[maphash.String(ks.seed, name)%keyShards]
+}
+
+// lock returns the key with this name, or nil, and its shard, locked.
+func (ks *keys) lock(name string) (*key, *keyShard) {
+	shard := ks.shard(name)
+	shard.mu.Lock()
+	return shard.keys[name], shard
+}
+
+func (ks *keys) each(visit func(*keyShard)) {
+	for i := range ks.shards {
+		shard := &ks.shards[i]
+		shard.mu.Lock()
+		visit(shard)
+		shard.mu.Unlock()
+	}
+}
+
+func (ks *keys) awaitSubmitters() { ks.each(func(*keyShard) {}) }
+
+func (ks *keys) count() (n int) {
+	ks.each(func(shard *keyShard) { n += len(shard.keys) })
+	return n
+}
+
+func (ks *keys) collect(found []*task.Task) []*task.Task {
+	ks.each(func(shard *keyShard) {
+		for _, k := range shard.keys {
+			for i := range k.backlog.Len() {
+				found = append(found, k.backlog.At(i))
+			}
+		}
+	})
+	return found
+}
+
+// openKey returns the key with this name, made if need be, with its shard locked.
+func (e *Executor) openKey(name string) *key {
+	k, shard := e.keys.lock(name)
+	if k != nil {
+		return k
+	}
+	limit, bound := 1, e.config.QueueCapacity
+	if e.config.KeyLimit != nil {
+		shard.mu.Unlock()
+		limit, bound = e.askKeyLimit(name)
+		shard.mu.Lock()
+		if k = shard.keys[name]; k != nil {
+			return k
+		}
+	}
+	if shard.keys == nil {
+		shard.keys = make(map[string]*key)
+	}
+	k = &key{name: name, shard: shard, limit: limit, bound: bound}
+	shard.keys[name] = k
+	shard.most = max(shard.most, len(shard.keys))
+	return k
+}
+
+func (e *Executor) askKeyLimit(name string) (limit, bound int) {
+	e.guard(context.Background(), func() string { return "Config.KeyLimit" }, func() { limit, bound = e.config.KeyLimit(name) })
+	if limit < 0 || bound < 0 {
+		e.fault("Config.KeyLimit", fmt.Errorf("it returned %d and %d for key %q; neither may be negative", limit, bound, name))
+	}
+	if bound <= 0 {
+		bound = e.config.QueueCapacity
+	}
+	return max(limit, 1), bound
+}
+
+// enterKey lets a task through to the workers, or reports that it has answered.
+func (e *Executor) enterKey(s *submission, name string) (result answer, answered bool) {
+	t := s.task
+	for swept := false; !s.hasKey; swept = true {
+		k := e.openKey(name)
+		switch {
+		case !e.isOpenTo(s):
+			e.advance(k)
+			return closed, true
+		case k.waiting == 0 && k.tickets.Len() == 0 && e.mayLetThrough(k):
+			k.letThrough(t)
+			s.hasKey = true
+			k.shard.mu.Unlock()
+		case s.forced || k.waiting < k.bound && k.tickets.Len() == 0:
+			e.hold(k, t)
+			e.advance(k)
+			return accepted, true
+		case e.fullAction(s) == Block:
+			ticket := e.newTicket(s, &k.shard.mu)
+			ticket.key = k
+			ticket.join(&k.tickets)
+			k.shard.mu.Unlock()
+			return e.awaitRoom(ticket, s), true
+		default:
+			k.shard.mu.Unlock()
+			if swept || !e.sweep() {
+				return noRoom, true
+			}
+		}
+	}
+	return accepted, false
+}
+
+// mayLetThrough takes the key's token if it returns true.
+func (e *Executor) mayLetThrough(k *key) bool {
+	if k.starting != nil || len(k.holders) >= k.limit || k.timer != nil {
+		return false
+	}
+	wait := e.askRate(k.name)
+	if wait > 0 {
+		k.timer = time.AfterFunc(wait, func() {
+			k.shard.mu.Lock()
+			k.timer = nil
+			e.advance(k)
+		})
+	}
+	return wait <= 0
+}
+
+func (k *key) letThrough(t *task.Task) {
+	k.starting = t
+	k.holders = append(k.holders, t)
+}
+
+// hold accepts t into k's backlog.
+func (e *Executor) hold(k *key, t *task.Task) {
+	e.lobby.in[unpinned].Add(1)
+	k.backlog.Push(t)
+	k.waiting++
+	if t.Move(task.Queued, 0, task.Held).Has(task.Wanted) {
+		e.watchKey(k, t)
+	}
+}
+
+// advance does whatever a change to k allows, and unlocks its shard.
+func (e *Executor) advance(k *key) {
+	next := e.nextOf(k)
+	for k.waiting < k.bound && k.tickets.Len() > 0 {
+		switch ticket := ticketIn(k.tickets.Front()); {
+		case !e.isOpenTo(&ticket.submission):
+			ticket.answer(closed)
+		case ticket.hasLapsed():
+			ticket.answer(expired)
+		default:
+			e.hold(k, ticket.submission.task)
+			ticket.answer(accepted)
+		}
+	}
+	if next == nil {
+		next = e.nextOf(k)
+	}
+	if next != nil && k.isAwaited() {
+		next.Set(task.Wanted)
+	}
+	if len(k.holders) == 0 && k.waiting == 0 && k.shard.keys[k.name] == k {
+		k.close()
+	}
+	k.shard.mu.Unlock()
+	if next != nil {
+		e.requeue(next)
+	}
+}
+
+// nextOf takes the next task of k's backlog, if that may go to the workers.
+func (e *Executor) nextOf(k *key) *task.Task {
+	for k.backlog.Len() > 0 {
+		t := k.backlog.At(0)
+		if t.Load().Unclaimed() && !e.mayLetThrough(k) {
+			return nil
+		}
+		k.backlog.PopFront()
+		if _, ok := e.take(t); ok {
+			k.waiting--
+			k.departures.Add(1)
+			k.letThrough(t)
+			return t
+		}
+	}
+	return nil
+}
+
+func (k *key) close() {
+	for _, timer := range []*time.Timer{k.timer, k.watchdog} {
+		if timer != nil {
+			timer.Stop()
+		}
+	}
+	delete(k.shard.keys, k.name)
+	k.shard.keys = shrunk(k.shard.keys, &k.shard.most)
+}
+
+func (e *Executor) keyStarted(name string) {
+	k, _ := e.keys.lock(name)
+	k.starting = nil
+	e.advance(k)
+}
+
+// keyEnded takes t, which ended in state, out of its key.
+func (e *Executor) keyEnded(t *task.Task, state task.State, name string) {
+	k, shard := e.keys.lock(name)
+	if k == nil { // t was refused before it came to its key
+		shard.mu.Unlock()
+		return
+	}
+	if i := slices.Index(k.holders, t); i >= 0 {
+		k.holders = slices.Delete(k.holders, i, i+1)
+		if k.starting == t {
+			k.starting = nil
+		}
+	} else if state.Has(task.Held) {
+		k.waiting--
+		k.departures.Add(1)
+		if k.backlog.Len() > 2*k.waiting+tidySlack {
+			k.backlog.DeleteFunc(func(t *task.Task) bool { return !t.Load().Unclaimed() })
+		}
+	}
+	e.advance(k)
+}

@@ -1,0 +1,186 @@
+package executor
+
+import (
+	"github.com/heddle/heddle/internal/ring"
+	"github.com/heddle/heddle/internal/task"
+)
+
+// lend lets use run tasks in the place of the running task waiter, on this
+// goroutine. It takes no lock, and so reports false if anything is unusual.
+// use must leave in *place what it holds at the end.
+func (e *Executor) lend(waiter *task.Task, use func(place **worker)) bool {
+	state := waiter.Load()
+	if waiter.Host != &e.host || state.Status() != task.Running || state.Has(task.Away|task.Lending) ||
+		e.attention.Load() || !waiter.Swap(state, state|task.Lending) {
+		return false
+	}
+	lent := e.workerOf(state)
+	place := lent
+	defer func() { e.takeBack(waiter, lent, place) }()
+	use(&place)
+	return true
+}
+
+func (e *Executor) takeBack(waiter *task.Task, lent, returned *worker) {
+	for returned == lent {
+		state := waiter.Load()
+		if !state.Has(task.Lending) || state.Ended() {
+			break
+		}
+		if waiter.Swap(state, state&^task.Lending) {
+			return
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s := e.stayOf(waiter)
+	if s != nil {
+		s.waits--
+	}
+	e.repay(s, returned)
+}
+
+// repay ends a loan from s, which may be nil. It needs mu.
+func (e *Executor) repay(s *stay, w *worker) {
+	if s != nil && !s.ended {
+		s.loans--
+		if s.place == nil {
+			s.place, w = w, nil
+		}
+		e.arrange(s)
+	}
+	if w != nil {
+		e.releaseLocked(w)
+	}
+}
+
+// runIfReady runs t in *place unless it has been claimed or is pinned elsewhere.
+func (e *Executor) runIfReady(t *task.Task, place **worker, flags task.State) {
+	if from, ok := claim(t, (*place).id, flags); ok {
+		e.plucked(from)
+		e.run(t, place)
+	}
+}
+
+// offer puts the place of the waiting task of s to use, or lists it. It needs mu.
+func (e *Executor) offer(s *stay) {
+	w := s.place
+	if first := e.owing.Front(); first != nil && !w.retired.Load() {
+		debtor := stayIn(first)
+		debtor.place, s.place = w, nil
+		e.arrange(debtor)
+		e.arrange(s)
+		return
+	}
+	w.offer, s.offeredForeign = s, s.foreign > 0
+	if s.offeredForeign {
+		e.foreign++
+	}
+	e.enlist(s, &e.offers)
+	if e.surplus > 0 {
+		e.recheckAll()
+	} else {
+		e.fill(s)
+	}
+	e.nudge()
+}
+
+// fill starts a wanted task in the place that s offers, on a new goroutine, and
+// reports whether it did. It needs mu.
+func (e *Executor) fill(s *stay) bool {
+	w := s.place
+	if e.isCrowded() || e.phase.Load() > draining {
+		return false
+	}
+	for _, wanted := range []*wishes{&w.wanted, &e.wanted} {
+		for wanted.prune() && e.takeToken() {
+			t := wanted.tasks.PopFront()
+			from, ok := claim(t, w.id, 0)
+			if !ok {
+				e.throttle.refund()
+				continue
+			}
+			e.unlist(s)
+			s.place = nil
+			s.loans++
+			e.spawn(func() { e.runBorrowed(t, from, w, s) })
+			return true
+		}
+	}
+	return false
+}
+
+func (e *Executor) fillOffers() {
+	for entry := e.offers.Front(); entry != nil; {
+		s := stayIn(entry)
+		entry = entry.Next()
+		e.fill(s)
+	}
+}
+
+func (e *Executor) runBorrowed(t *task.Task, from task.State, place *worker, lender *stay) {
+	defer func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.repay(lender, place)
+	}()
+	e.plucked(from)
+	e.run(t, &place)
+}
+
+// want notes that a task waits for t.
+func (e *Executor) want(t *task.Task) {
+	// If t is not ready, whoever next queues or holds it sees the flag.
+	switch state := t.Set(task.Wanted); {
+	case state.Has(task.Wanted):
+	case state.Ready():
+		e.wish(t)
+	case state.Unclaimed() && t.Spec().Key != "":
+		e.wantKey(t)
+	}
+}
+
+// wish lists a wanted task that is in a queue, and starts it if a place for it
+// is on offer.
+func (e *Executor) wish(t *task.Task) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	state := t.Load()
+	switch {
+	case !state.Ready():
+	case state.Has(task.Pinned):
+		w := e.workerOf(state)
+		if w.wanted.add(t); w.offer != nil {
+			e.fill(w.offer)
+		}
+	default:
+		if e.wanted.add(t); e.offers.Len() > 0 {
+			e.fill(stayIn(e.offers.Back()))
+		}
+	}
+}
+
+// wishes lists wanted tasks. One that a worker pops is not looked for here; it
+// is dropped when it is next met.
+type wishes struct {
+	tasks ring.Ring[*task.Task]
+	limit int
+}
+
+func notReady(t *task.Task) bool { return !t.Load().Ready() }
+
+func (w *wishes) add(t *task.Task) {
+	if w.prune(); w.tasks.Len() > w.limit {
+		w.tasks.DeleteFunc(notReady)
+		w.limit = 2*w.tasks.Len() + tidySlack
+	}
+	w.tasks.Push(t)
+}
+
+// prune drops claimed tasks from the front, and reports whether any are left.
+func (w *wishes) prune() bool {
+	for w.tasks.Len() > 0 && notReady(w.tasks.At(0)) {
+		w.tasks.PopFront()
+	}
+	return w.tasks.Len() > 0
+}

@@ -1,0 +1,123 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/heddle/heddle/internal/task"
+	"github.com/heddle/heddle/waitstrategy"
+)
+
+// shift is what a worker goroutine knows about itself.
+type shift struct {
+	place     *worker // nil once it has gone to another goroutine
+	searching bool
+	bell      chan bool
+}
+
+// work is the body of a worker goroutine. It starts as a searcher.
+func (e *Executor) work(w *worker) {
+	s := shift{place: w, searching: true}
+	// After a Goexit the place passes to a new goroutine.
+	defer func() { e.release(s.place) }()
+	for misses := 0; s.place != nil; {
+		t, allowed := e.find(s.place)
+		if t == nil {
+			if misses++; !allowed || !e.linger(&s, misses) {
+				e.park(&s)
+				misses = 0
+			}
+			continue
+		}
+		if misses = 0; s.searching {
+			s.searching = false
+			e.stopSearching()
+		}
+		e.run(t, &s.place)
+	}
+}
+
+// find claims a task for w. It reports false if w may not start one now.
+func (e *Executor) find(w *worker) (t *task.Task, allowed bool) {
+	if !e.attention.Load() {
+		return e.next(w), true
+	}
+	if !e.permit(w) {
+		return nil, false
+	}
+	t = e.next(w)
+	if e.config.RateLimit != nil && (t == nil || isHelper(t) || t.Over()) {
+		e.refundToken()
+	}
+	return t, true
+}
+
+// linger carries out the wait strategy, and reports whether to look again.
+func (e *Executor) linger(s *shift, misses int) bool {
+	step := e.waitStep(misses)
+	if step == waitstrategy.StepPark {
+		return false
+	}
+	if !s.searching {
+		s.searching = true
+		e.searching.Add(1)
+		setFlag(&s.place.busy, false)
+	}
+	if step == waitstrategy.StepYield {
+		runtime.Gosched()
+	}
+	return true
+}
+
+func (e *Executor) waitStep(misses int) (step waitstrategy.Step) {
+	if misses >= waitstrategy.MaxMisses {
+		return waitstrategy.StepPark
+	}
+	plugin := *e.wait.Load()
+	defer func() {
+		var err error
+		switch value := recover(); {
+		case value != nil:
+			err = newPanicError(value)
+		case step < waitstrategy.StepPark || step > waitstrategy.StepSpin:
+			err = fmt.Errorf("it returned the unknown step %d", step)
+		default:
+			return
+		}
+		step = waitstrategy.StepPark
+		e.report(context.Background(), e.faultError(fmt.Sprintf("wait strategy %T", plugin), err))
+	}()
+	return plugin.Next(misses)
+}
+
+// park gives up the place, and sleeps until it is given back. If the goroutine
+// is not needed any more, s.place stays nil.
+func (e *Executor) park(s *shift) {
+	e.reportFaults()
+	w := s.place
+	s.place = nil
+	w.parks.Add(1)
+
+	e.mu.Lock()
+	sleeps := !w.sleeper && e.sleepers < e.sleeperLimit && !w.retired.Load()
+	if sleeps {
+		// The bell is the goroutine's own, so a ring that is meant for one
+		// sleeper cannot reach the next.
+		if s.bell == nil {
+			s.bell = make(chan bool, 1)
+		}
+		w.sleeper, w.wake = true, s.bell
+		e.sleepers++
+	}
+	if s.searching {
+		s.searching = false
+		e.searching.Add(-1)
+	}
+	e.releaseLocked(w)
+	e.mu.Unlock()
+
+	if sleeps && <-s.bell {
+		s.place, s.searching = w, true
+	}
+}

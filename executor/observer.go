@@ -1,0 +1,118 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/heddle/heddle/internal/task"
+	"github.com/heddle/heddle/result"
+)
+
+// Observer sees the tasks of an executor. Its methods are called concurrently,
+// under no lock, and delay the task for as long as they take. A panic in one
+// goes to Config.OnError, and the task goes on.
+type Observer interface {
+	// TaskStarted is called once, on the task's goroutine, just before its
+	// function first runs. It is not called for a task that never runs.
+	//
+	// ctx has the submitter's values, during this call only. Return ctx, or a
+	// context derived from it to give the task more values, such as a span.
+	// Those replace what this observer gave to the submitting task, so that a
+	// chain of tasks holds constant memory.
+	TaskStarted(ctx context.Context, info Info) context.Context
+
+	// TaskEnded is called once for every submission, refused ones too, on the
+	// goroutine that ends it. ctx has the task's values and is not cancelled.
+	// If the task never ran, info.StartedAt is zero and those values are the
+	// submitter's. The future may be ready before this call.
+	TaskEnded(ctx context.Context, info Info)
+}
+
+// ScopeObserver is an [Observer] that also sees scopes. A scope is not a task:
+// its Info has only Executor, Name, the times, Status and Err. The Info of each
+// of its tasks has the scope's context, with the values added here.
+type ScopeObserver interface {
+	Observer
+	// ScopeStarted is called by scope.New, and is otherwise like TaskStarted.
+	ScopeStarted(ctx context.Context, info Info) context.Context
+	// ScopeEnded is called once, by the scope's Wait.
+	ScopeEnded(ctx context.Context, info Info)
+}
+
+// RetryObserver is an [Observer] that also sees failed attempts.
+type RetryObserver interface {
+	Observer
+	// AttemptFailed is called, on the task's goroutine, after each attempt
+	// that is to be followed by another. ctx has the task's values. info has
+	// the number, worker, times, status and error of that attempt.
+	AttemptFailed(ctx context.Context, info Info)
+}
+
+// observeStart lets each observer add values to t, by way of start.
+func (e *Executor) observeStart(t *task.Task, start func(Observer, context.Context) context.Context) {
+	values := t.Values()
+	for i := range e.config.Observers {
+		observer := &e.config.Observers[i]
+		window := openWindow(values)
+		var added context.Context
+		e.guard(values, func() string { return observerName(*observer) }, func() { added = start(*observer, window) })
+		window.close()
+		if added != nil && added != context.Context(window) {
+			values = withLayer(values, observer, added)
+			t.Spec().Observed = values
+		}
+	}
+}
+
+func (e *Executor) observeTaskStart(t *task.Task) {
+	info := e.describe(t)
+	e.observeStart(t, func(o Observer, ctx context.Context) context.Context { return o.TaskStarted(ctx, info) })
+}
+
+// observe calls each observer with the values of t.
+func (e *Executor) observe(t *task.Task, call func(Observer, context.Context)) {
+	ctx := context.WithoutCancel(t)
+	for _, observer := range e.config.Observers {
+		e.guard(ctx, func() string { return observerName(observer) }, func() { call(observer, ctx) })
+	}
+}
+
+func (e *Executor) observeTaskEnd(t *task.Task) {
+	info := e.describe(t)
+	e.observe(t, func(o Observer, ctx context.Context) { o.TaskEnded(ctx, info) })
+}
+
+func (e *Executor) describeScope(node *task.Task, status task.Status, err error) Info {
+	spec := node.Spec()
+	started := e.clock.Time(spec.Submitted.Load())
+	return Info{
+		Options: Options{Name: spec.Name}, Executor: e.config.Name, WorkerIndex: -1,
+		Status: result.Status(status), Err: err,
+		SubmittedAt: started, StartedAt: started, FinishedAt: e.clock.Time(spec.Finished.Load()),
+	}
+}
+
+func (e *Executor) observeScopeStart(node *task.Task, name string) {
+	spec := node.Specify()
+	spec.Name = name
+	spec.Submitted.Store(e.clock.Now())
+	info := e.describeScope(node, task.Running, nil)
+	e.observeStart(node, func(o Observer, ctx context.Context) context.Context {
+		if o, ok := o.(ScopeObserver); ok {
+			return o.ScopeStarted(ctx, info)
+		}
+		return ctx
+	})
+}
+
+func (e *Executor) observeScopeEnd(node *task.Task, status task.Status, err error) {
+	node.Spec().Finished.Store(e.clock.Now())
+	info := e.describeScope(node, status, err)
+	e.observe(node, func(o Observer, ctx context.Context) {
+		if o, ok := o.(ScopeObserver); ok {
+			o.ScopeEnded(ctx, info)
+		}
+	})
+}
+
+func observerName(o Observer) string { return fmt.Sprintf("observer %T", o) }

@@ -1,0 +1,243 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/heddle/heddle/internal/task"
+	"github.com/heddle/heddle/result"
+)
+
+// The phases of an executor, in order.
+const (
+	open int32 = iota
+	draining
+	aborting
+	stopped
+)
+
+// life is what Shutdown and WaitIdle need.
+type life struct {
+	aborted chan struct{} // closed when the phase passes draining
+	exited  chan struct{} // closed when the last goroutine has gone
+
+	watched atomic.Bool // somebody waits for the executor to be idle
+
+	// Under Executor.mu.
+	goroutines int
+	passes     int           // reasons not to count as idle yet
+	quiet      chan struct{} // closed when next idle
+	onRemoval  []func(size int)
+
+	cutOff    atomic.Int64 // posted tasks that abort drops; -1 when it is not counting
+	cancelled atomic.Int64 // all the tasks that it drops
+}
+
+func (l *life) init() {
+	l.aborted, l.exited = make(chan struct{}), make(chan struct{})
+	l.cutOff.Store(-1)
+}
+
+// Shutdown refuses new work, lets the accepted tasks finish, and returns when
+// every goroutine of the executor has exited. Meanwhile it accepts what running
+// tasks submit with their contexts, and tasks with [AllowAfterStop].
+//
+// If ctx ends first, queued tasks end Cancelled, the contexts of running tasks
+// end, and Shutdown returns at once with an error that says what it cut off.
+// With Config.CancelOnShutdown it cancels from the start, and then waits.
+//
+// It may be called twice or concurrently. Given the context of one of the
+// executor's running tasks, it starts the drain and returns nil.
+func (e *Executor) Shutdown(ctx context.Context) error {
+	if err := errors.Join(e.check(), checkCall(ctx, false)); err != nil {
+		return err
+	}
+	e.beginDrain()
+	if e.ownAncestor(task.Caller(ctx)) != nil {
+		return nil
+	}
+	task.Sleep(ctx, e.exited)
+	select {
+	case <-e.exited:
+		return nil
+	default:
+	}
+	running := e.runningLabels()
+	e.abort(fmt.Errorf("%w: %w", result.ErrShutdown, context.Cause(ctx)))
+	cancelled, active := e.cancelled.Load(), max(len(running), e.totals().active())
+	if cancelled == 0 && active == 0 {
+		return nil
+	}
+	return fmt.Errorf("heddle: executor %s: shutdown cancelled %d queued tasks and left %d running%s: %w",
+		e.config.Name, cancelled, active, listLabels(running), task.Reason(ctx))
+}
+
+// beginDrain goes through these steps:
+//
+//  1. Change the phase. Submitters read it under the lock of an inbox, a key or
+//     the executor, and count their task before they let go.
+//  2. Take each of those locks once. Now every task that saw the old phase is
+//     counted, and any other needs a pass.
+//  3. Stop when no task is unfinished and no pass is out.
+func (e *Executor) beginDrain() {
+	e.mu.Lock()
+	first := e.phase.CompareAndSwap(open, draining)
+	if first {
+		e.passes++
+		e.watched.Store(true)
+	}
+	e.mu.Unlock()
+	if !first {
+		return
+	}
+	defer e.letClose()
+	e.endLife(result.ErrShutdown)
+	e.awaitSubmitters()
+	if e.config.CancelOnShutdown {
+		e.abort(result.ErrShutdown)
+	}
+	e.setPaused(false)
+}
+
+func (e *Executor) awaitSubmitters() {
+	for _, w := range e.team.Load().all {
+		w.inMu.Lock()
+		w.run = 0
+		w.inMu.Unlock()
+	}
+	e.keys.awaitSubmitters()
+}
+
+// abort cancels every task, once.
+func (e *Executor) abort(cause error) {
+	if !e.holdOpen() {
+		return
+	}
+	defer e.letClose()
+	e.mu.Lock()
+	first := e.phase.CompareAndSwap(draining, aborting)
+	e.updateAttention()
+	e.mu.Unlock()
+	if !first {
+		return
+	}
+	close(e.aborted)
+	e.cutOff.Store(0)
+	e.awaitSubmitters()
+	e.host.Abort(cause)
+	e.eachUnstarted(func(t *task.Task) { e.drop(t, nil) })
+	if count := e.cutOff.Swap(-1); count > 0 {
+		e.report(context.Background(), fmt.Errorf("heddle: executor %s: %d posted tasks were dropped: %w: %w",
+			e.config.Name, count, context.Canceled, cause))
+	}
+}
+
+// countCutOff counts a dropped posted task toward the one report of a
+// shutdown, and reports whether there is going to be one.
+func (e *Executor) countCutOff() bool {
+	for {
+		count := e.cutOff.Load()
+		if count < 0 {
+			return false
+		}
+		if e.cutOff.CompareAndSwap(count, count+1) {
+			return true
+		}
+	}
+}
+
+// holdOpen keeps a draining executor from stopping until letClose is called.
+func (e *Executor) holdOpen() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.phase.Load() > draining {
+		return false
+	}
+	e.passes++
+	return true
+}
+
+func (e *Executor) letClose() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.passes--
+	e.checkIdleLocked()
+}
+
+// stop ends the goroutines of an idle executor. It needs mu.
+func (e *Executor) stop() {
+	if e.phase.Swap(stopped) == draining {
+		close(e.aborted)
+	}
+	e.throttle.stop()
+	for _, w := range e.team.Load().all {
+		if w.sleeper {
+			e.rouse(w, false)
+		}
+	}
+	hooks := e.onRemoval
+	e.spawn(func() {
+		for _, hook := range hooks {
+			hook(0)
+		}
+	})
+}
+
+// spawn starts a goroutine that Shutdown waits for. It needs mu.
+func (e *Executor) spawn(body func()) {
+	e.goroutines++
+	go func() {
+		defer func() {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			if e.goroutines--; e.goroutines == 0 && e.phase.Load() == stopped {
+				close(e.exited)
+			}
+		}()
+		body()
+	}()
+}
+
+func (e *Executor) runningLabels() []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var labels []string
+	named := make(map[*worker]bool)
+	for _, s := range e.stays {
+		named[s.place] = true
+		if s.name != nil {
+			labels = append(labels, *s.name)
+		} else {
+			labels = append(labels, label("", s.code))
+		}
+	}
+	if e.totals().active() > len(labels) {
+		for _, w := range e.team.Load().all {
+			if w.busy.Load() && !named[w] {
+				labels = append(labels, w.runningLabel())
+			}
+		}
+	}
+	return labels
+}
+
+func listLabels(labels []string) string {
+	const most = 10
+	slices.Sort(labels)
+	labels = slices.Compact(labels)
+	if len(labels) == 0 {
+		return ""
+	}
+	quoted := make([]string, 0, most+1)
+	for _, label := range labels[:min(most, len(labels))] {
+		quoted = append(quoted, fmt.Sprintf("%q", label))
+	}
+	if len(labels) > most {
+		quoted = append(quoted, "and others")
+	}
+	return " (" + strings.Join(quoted, ", ") + ")"
+}

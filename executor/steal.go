@@ -1,0 +1,147 @@
+package executor
+
+import "github.com/heddle/heddle/internal/task"
+
+// A thief takes one task at a time, straight from its victim's queue. Moving
+// half the queue would save locking, but would reorder tasks and need room.
+
+const (
+	// ownEvery is how often a worker runs a task of its own whatever others have.
+	ownEvery = 32
+	// watchEvery is how often a busy worker checks on another.
+	watchEvery = 16
+	// scanLimit bounds the queues that one search compares.
+	scanLimit = 32
+)
+
+// suspect is a worker that may be stuck in a long task with others behind it.
+type suspect struct {
+	worker *worker
+	takes  uint64 // its ownTakes when it came under suspicion
+	stuck  bool
+}
+
+// next claims the task that the holder of w should run, or returns nil.
+func (e *Executor) next(w *worker) *task.Task {
+	w.turn++
+	stealing := !e.config.NoStealing
+	if stealing && w.turn%ownEvery != 0 {
+		if rank := w.rank.Load(); rank < 0 || e.urgentCount.Load() > 0 {
+			if t := e.stealUrgent(w, rank); t != nil {
+				return t
+			}
+		}
+		if w.turn%watchEvery == 1 || w.suspect.stuck && w.turn%2 == 1 {
+			if t := e.rescue(w); t != nil {
+				return t
+			}
+		}
+	}
+	if w.hasEntries() {
+		if t := e.takeFrom(w, w, anyUrgency); t != nil {
+			return t
+		}
+	}
+	if stealing {
+		if t := e.stealAny(w); t != nil {
+			return t
+		}
+	}
+	return e.stealFork(w, nil)
+}
+
+// hasEntries leaves the submitters' cache line alone while it can.
+func (w *worker) hasEntries() bool { return w.stocked.Load() || w.queued() > 0 }
+
+// stealUrgent takes a task that is more urgent than rank.
+func (e *Executor) stealUrgent(thief *worker, rank int64) *task.Task {
+	candidates := e.urgent
+	if rank < 0 && e.urgentCount.Load() == 0 {
+		candidates = e.backlog
+	}
+	all := e.team.Load().all
+	var victim *worker
+	best, looks := rank, 0
+	candidates.Around(int(thief.turn*scanLimit)%len(all), len(all), func(index int) bool { //nolint:gosec // Any start will do.
+		w := all[index]
+		if urgency := w.urgency.Load(); urgency > best && w != thief && w.queuedOf(unpinned) > 0 {
+			victim, best = w, urgency
+		}
+		looks++
+		return looks < scanLimit
+	})
+	if victim == nil {
+		return nil
+	}
+	return e.takeFrom(victim, thief, rank+1)
+}
+
+// stealAny takes any unpinned task. It stays with one victim while that has
+// ordinary tasks, and leaves the less urgent ones for last.
+func (e *Executor) stealAny(thief *worker) *task.Task {
+	if w := thief.victim; w != nil {
+		if w.hasEntries() {
+			if t := e.takeFrom(w, thief, 0); t != nil {
+				return t
+			}
+		}
+		thief.victim = nil
+	}
+	var t *task.Task
+	all := e.team.Load().all
+	for least, passed := int64(0), true; passed && t == nil; least = anyUrgency {
+		passed = false
+		e.backlog.Around(thief.id, len(all), func(index int) bool {
+			w := all[index]
+			switch {
+			case w.queuedOf(unpinned) == 0:
+				e.confirmBacklog(w)
+			case w.urgency.Load() < least:
+				passed = true
+			default:
+				t, thief.victim = e.takeFrom(w, thief, anyUrgency), w
+			}
+			return t == nil
+		})
+	}
+	if thief.victim == thief {
+		thief.victim = nil
+	}
+	return t
+}
+
+// rescue takes a task from behind a long one, though the thief has its own.
+func (e *Executor) rescue(thief *worker) *task.Task {
+	s := &thief.suspect
+	from := thief.id
+	if w := s.worker; w != nil {
+		if e.ownTakes(w) == s.takes {
+			if t := e.takeFrom(w, thief, thief.rank.Load()); t != nil {
+				s.stuck = true
+				return t
+			}
+		}
+		from = w.id
+	}
+	*s = suspect{}
+	if !thief.stocked.Load() && thief.queued() == 0 && thief.victim == nil {
+		return nil // it is about to steal anyway
+	}
+	all := e.team.Load().all
+	e.backlog.Around(from, len(all), func(index int) bool {
+		if w := all[index]; w != thief && w != thief.victim && e.confirmBacklog(w) {
+			*s = suspect{worker: w, takes: e.ownTakes(w)}
+		}
+		return s.worker == nil
+	})
+	return nil
+}
+
+func (e *Executor) ownTakes(w *worker) uint64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if free := &w.lines[unpinned]; free.size > 0 && !free.head.Firm {
+		e.repeek(w, free)
+	}
+	return w.ownTakes
+}

@@ -1,0 +1,174 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/heddle/heddle/internal/task"
+	"github.com/heddle/heddle/result"
+)
+
+// Post hands fn to the executor, and returns nil if it was accepted. A failure
+// of fn goes to Config.OnError.
+//
+// The task has the values of ctx but not its cancellation, so it outlives the
+// request that posts it. ctx bounds only the wait for room.
+func (e *Executor) Post(ctx context.Context, fn func(context.Context) error, opts ...Option) error {
+	if err := e.check(); err != nil {
+		return &refusal{reason: err}
+	}
+	t := new(task.Task)
+	if fn != nil {
+		t.Body = task.Func(fn)
+	}
+	return e.submit(ctx, t, task.Posted, opts)
+}
+
+// PostAll posts each of fns in order, with the same options, and returns how
+// many were accepted. It stops at the first refusal, so fns[accepted:] is what
+// is left to do. If one of fns is nil, it posts none.
+func (e *Executor) PostAll(ctx context.Context, fns []func(context.Context) error, opts ...Option) (accepted int, err error) {
+	for i, fn := range fns {
+		if fn == nil {
+			return 0, &refusal{reason: fmt.Errorf("heddle: fns[%d] is nil", i)}
+		}
+	}
+	for i, fn := range fns {
+		if err := e.Post(ctx, fn, opts...); err != nil {
+			return i, err
+		}
+	}
+	return len(fns), nil
+}
+
+// Submit hands fn to the executor and returns its future, which also carries a
+// refusal. The task has the values, the cancellation and the deadline of ctx.
+// With no options it costs one allocation.
+func Submit[T any](ctx context.Context, ex *Executor, fn func(context.Context) (T, error), opts ...Option) *result.Future[T] {
+	cell := task.NewCell(fn)
+	submitCell(ctx, ex, cell, opts)
+	return (*result.Future[T])(cell)
+}
+
+func submitCell[T any](ctx context.Context, ex *Executor, cell *task.Cell[T], opts []Option) {
+	if err := ex.check(); err != nil {
+		var zero T
+		cell.Settle(task.Rejected, zero, &refusal{reason: err})
+		return
+	}
+	_ = ex.submit(ctx, cell.Task(), 0, opts) // the cell has the error
+}
+
+// submission is a task on its way in.
+type submission struct {
+	task *task.Task
+	// caller says who submits, and bound ends the wait for room.
+	caller, bound context.Context
+	// flags are added to the task's state when it is queued.
+	flags task.State
+	// forced ignores the capacity, and entitled lets the task in during a drain.
+	forced, entitled bool
+	// bySelf is true if the policy pinned the task, so no other queue will do.
+	bySelf bool
+	// hasKey is true once the task's key has let it through.
+	hasKey bool
+	// run is how many plain tasks may follow this one, by way of lane.
+	run  int
+	lane *atomic.Pointer[worker]
+}
+
+// submit takes t to its ending or into the executor. It returns the error of a
+// task that was not accepted.
+func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, opts []Option) error {
+	detached := flags.Has(task.Posted)
+	err := e.prepare(t, opts, ctx == nil)
+	if ctx == nil {
+		ctx = context.Background()
+	}
+	if spec := t.Spec(); spec != nil {
+		flags |= limitFlag(spec)
+		detached = detached || spec.Detached
+	}
+	if detached {
+		t.Detach(ctx)
+	} else {
+		flags |= t.Inherit(ctx)
+	}
+	t.Set(flags)
+	if err != nil {
+		return e.refuse(t, e.rejection(err))
+	}
+	if !detached || flags.Has(task.Limited) {
+		setFlag(&e.mortal, true)
+		if t.Over() {
+			return e.refuse(t, skipped(t))
+		}
+	}
+	lane, queued := e.follow(t)
+	if queued {
+		return nil
+	}
+	return e.admit(&submission{task: t, caller: ctx, bound: ctx, lane: lane})
+}
+
+var errDedicatedWaits = errors.New("heddle: Dedicated cannot be combined with WithKey or WithRetry")
+
+// prepare checks t's arguments, and gives it a Spec if it needs one.
+func (e *Executor) prepare(t *task.Task, opts []Option, nilContext bool) error {
+	t.Host = &e.host
+	var err error
+	if len(opts) > 0 || t.Spec() != nil || e.config.DefaultTimeout > 0 || len(e.config.Observers) > 0 {
+		spec := e.specify(t)
+		err = spec.Apply(opts)
+		if !spec.HasTimeout {
+			spec.Timeout = e.config.DefaultTimeout
+		}
+		if spec.Dedicated && (spec.Key != "" || spec.Retry != nil) {
+			err = errDedicatedWaits
+		}
+	}
+	switch {
+	case nilContext:
+		return task.ErrNilContext
+	case t.Body == nil:
+		return errNilFunc
+	}
+	return err
+}
+
+// specify gives t a Spec, if it has none, and starts its clock.
+func (e *Executor) specify(t *task.Task) *task.Spec {
+	spec := t.Spec()
+	if spec == nil {
+		spec = t.Specify()
+	}
+	spec.Clock, spec.Weight = e.clock, 1
+	if t.Body != nil {
+		spec.Code = t.Body.Code()
+	}
+	spec.Submitted.Store(e.clock.Now())
+	return spec
+}
+
+func limitFlag(spec *task.Spec) task.State {
+	if spec.Timeout > 0 || !spec.Deadline.IsZero() || spec.Cancellation != nil {
+		return task.Limited
+	}
+	return 0
+}
+
+func (e *Executor) rejection(reason error) ending {
+	return ending{status: task.Rejected, err: &refusal{e.config.Name, reason}}
+}
+
+// refuse ends a task that was not accepted, and returns its error.
+func (e *Executor) refuse(t *task.Task, end ending) error {
+	end.refused = true
+	t.Set(task.Taken)
+	e.lobby.direct.Add(1)
+	var none *worker
+	e.finish(t, end, &none)
+	return end.err
+}

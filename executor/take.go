@@ -1,0 +1,190 @@
+package executor
+
+import (
+	"math"
+
+	"github.com/heddle/heddle/internal/task"
+)
+
+const (
+	// feedSize is how many plain tasks go into a queue plugin at a time.
+	feedSize = 32
+	// anyUrgency is below every head.
+	anyUrgency = math.MinInt64
+	// The first few workers keep buffers for a full queue, as a stream would
+	// only grow them again. Thousands of workers cannot afford to.
+	warmWorkers, warmBuffer = 64, 2 * DefaultQueueCapacity
+)
+
+// takeFrom claims the next task of w for taker, if its urgency is at least least.
+func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
+	var t *task.Task
+	var from task.State
+	w.mu.Lock()
+	for t == nil {
+		e.stock(w, false)
+		l := w.nextLine(taker == w)
+		if l == nil || l.head.Urgency < least {
+			break
+		}
+		t, from = e.pop(w, l, taker)
+	}
+	if t != nil && taker == w {
+		w.ownTakes++
+	}
+	e.publish(w)
+	w.mu.Unlock()
+	if t == nil {
+		return nil
+	}
+	if taker != w {
+		taker.steals.Add(1)
+	}
+	// The worker is busy before the task stops counting, so its load never dips.
+	setFlag(&taker.busy, true)
+	e.departed(w, from)
+	return t
+}
+
+// nextLine returns the line whose head runs first, or nil.
+func (w *worker) nextLine(withPinned bool) *line {
+	free, own := &w.lines[unpinned], &w.lines[pinned]
+	switch {
+	case own.size == 0 || !withPinned:
+		if free.size == 0 {
+			return nil
+		}
+		return free
+	case free.size == 0 || own.head.Urgency > free.head.Urgency:
+		return own
+	case own.head.Urgency < free.head.Urgency:
+		return free
+	case own.head.Task.Sequence() < free.head.Task.Sequence():
+		return own
+	}
+	return free
+}
+
+// stock moves tasks from w's inbox to its lines: all of them, or as many as it
+// takes to know which comes next.
+func (e *Executor) stock(w *worker, all bool) {
+	free := &w.lines[unpinned]
+	for swapped := false; all || free.size == 0 || !free.head.Firm; {
+		if w.fed == len(w.batch) {
+			if swapped || !w.swapInbox() {
+				return
+			}
+			swapped = true
+		}
+		e.feedBatch(w)
+	}
+}
+
+func (w *worker) swapInbox() bool {
+	w.recycleBatch()
+	w.inMu.Lock()
+	w.batch, w.inbox = w.inbox, w.batch
+	w.inMu.Unlock()
+	return len(w.batch) > 0
+}
+
+// recycleBatch readies a batch that is used up to be the next inbox.
+func (w *worker) recycleBatch() {
+	w.batch, w.fed = w.batch[:0], 0
+	if size := cap(w.batch); size > warmBuffer || size > keptBuffer && w.id > warmWorkers {
+		w.batch = nil
+	}
+}
+
+func (e *Executor) feedBatch(w *worker) {
+	starts := [2]int{len(w.lines[unpinned].ledger), len(w.lines[pinned].ledger)}
+	next := w.batch[w.fed:min(w.fed+feedSize, len(w.batch))]
+	for _, t := range next {
+		state := t.Load()
+		if !state.Ready() || state.Worker() != w.id {
+			continue
+		}
+		w.sequence++
+		if spec := t.Spec(); spec != nil {
+			spec.Entry.Store(w.sequence)
+		}
+		l := &w.lines[kindOf(state)]
+		l.ledger = append(l.ledger, task.NewView(t, w.sequence))
+	}
+	clear(next)
+	if w.fed += len(next); w.fed == len(w.batch) {
+		w.recycleBatch()
+	}
+	for kind, start := range starts {
+		e.feed(w, &w.lines[kind], start)
+	}
+}
+
+// publish shows other workers how urgent w's next tasks are.
+func (e *Executor) publish(w *worker) {
+	var urgency, rank int64
+	if free := &w.lines[unpinned]; free.size > 0 {
+		urgency = free.head.Urgency
+	}
+	next := w.nextLine(true)
+	if next != nil {
+		rank = next.head.Urgency
+	}
+	setFlag(&w.stocked, next != nil || w.fed < len(w.batch))
+	if w.rank.Load() != rank {
+		w.rank.Store(rank)
+	}
+	before := w.urgency.Load()
+	if before == urgency {
+		return
+	}
+	w.urgency.Store(urgency)
+	if urgency > 0 && before <= 0 {
+		e.urgent.Add(w.index())
+		e.urgentCount.Add(1)
+	} else if urgency <= 0 && before > 0 {
+		e.urgent.Remove(w.index())
+		e.urgentCount.Add(-1)
+	}
+}
+
+// tidy removes the entries of tasks that were claimed from outside.
+func (e *Executor) tidy(w *worker) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.dead.Store(0)
+	w.inMu.Lock()
+	w.inbox = compact(w.inbox, w.waitsHere)
+	w.inMu.Unlock()
+	if w.fed < len(w.batch) {
+		w.batch = compact(w.batch, func(t *task.Task) bool { return t != nil && w.waitsHere(t) })
+		w.fed = 0
+	}
+	for kind := range w.lines {
+		e.purge(w, &w.lines[kind])
+	}
+	e.publish(w)
+}
+
+// collect appends to found the tasks queued on w, oldest first within each line.
+func (w *worker) collect(found []*task.Task) []*task.Task {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for kind := range w.lines {
+		for _, entry := range w.lines[kind].ledger {
+			if w.isLive(entry) {
+				found = append(found, entry.Task())
+			}
+		}
+	}
+	w.inMu.Lock()
+	defer w.inMu.Unlock()
+	for _, tasks := range [][]*task.Task{w.batch[w.fed:], w.inbox} {
+		for _, t := range tasks {
+			if w.waitsHere(t) {
+				found = append(found, t)
+			}
+		}
+	}
+	return found
+}

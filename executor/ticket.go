@@ -1,0 +1,161 @@
+package executor
+
+import (
+	"container/list"
+	"sync"
+	"time"
+
+	"github.com/heddle/heddle/internal/task"
+)
+
+// ticket is a submission that waits for room: on any worker, on one worker, or
+// in the backlog of a key. Whoever makes room admits it and then answers.
+type ticket struct {
+	submission submission
+	worker     *worker
+	key        *key
+	caller     *task.Task // the running task that submits, or nil
+	roundTrip  bool       // caller runs on another executor, for a task of this one
+	answered   chan answer
+	nudged     chan struct{}
+
+	lock    *sync.Mutex // guards the rest
+	number  uint64
+	lists   [2]*list.List
+	entries [2]*list.Element
+}
+
+func ticketIn(entry *list.Element) *ticket {
+	if entry == nil {
+		return nil
+	}
+	t, _ := entry.Value.(*ticket)
+	return t
+}
+
+func (e *Executor) newTicket(s *submission, lock *sync.Mutex) *ticket {
+	t := &ticket{submission: *s, lock: lock, caller: task.Caller(s.caller), answered: make(chan answer, 1)}
+	if t.caller != nil {
+		t.nudged = make(chan struct{}, 1)
+		t.roundTrip = t.caller.Host != &e.host && e.ownAncestor(t.caller) != nil
+	}
+	return t
+}
+
+func (t *ticket) join(l *list.List) {
+	slot := 0
+	if t.lists[0] != nil {
+		slot = 1
+	}
+	t.lists[slot], t.entries[slot] = l, l.PushBack(t)
+}
+
+func (t *ticket) answer(a answer) {
+	for slot, l := range t.lists {
+		if l != nil {
+			l.Remove(t.entries[slot])
+			t.lists[slot] = nil
+		}
+	}
+	t.answered <- a
+}
+
+// withdraw returns instead, or the answer that came first.
+func (t *ticket) withdraw(instead answer) answer {
+	t.lock.Lock()
+	if t.lists[0] != nil {
+		t.answer(instead)
+	}
+	t.lock.Unlock()
+	return <-t.answered
+}
+
+// hasLapsed is true a moment before the submitter notices it.
+func (t *ticket) hasLapsed() bool { return t.submission.bound.Err() != nil || t.submission.task.Over() }
+
+func overdraftOf(t *task.Task) *task.Overdraft {
+	slot := &t.Extra().Overdraft
+	if slot.Load() == nil {
+		slot.CompareAndSwap(nil, new(task.Overdraft))
+	}
+	return slot.Load()
+}
+
+// eagerBlocks is how often a task may swap into an overfull queue. One that
+// submits more than that is a producer, and must wait for real room.
+const eagerBlocks = 1024
+
+func (t *ticket) isEager() bool {
+	return t.caller != nil && t.caller.Host == t.submission.task.Host && overdraftOf(t.caller).Blocks.Add(1) <= eagerBlocks
+}
+
+// awaitRoom blocks until the listed ticket of s is answered or given up.
+func (e *Executor) awaitRoom(t *ticket, s *submission) answer {
+	e.room.blocked.Add(1)
+	defer e.room.blocked.Add(-1)
+	e.startSweeping()
+
+	force := func() answer {
+		answer := t.withdraw(again)
+		s.forced = answer == again
+		return answer
+	}
+	var stall *stall
+	if t.caller != nil {
+		if stall = e.newStall(t); stall.hasCredit() {
+			return force()
+		}
+		defer stall.stop()
+		defer e.knock(t)()
+	}
+
+	var further <-chan struct{}
+	var deadline <-chan time.Time
+	if spec := s.task.Spec(); spec != nil {
+		if spec.Cancellation != nil {
+			further = spec.Cancellation.Done()
+		}
+		if !spec.Deadline.IsZero() {
+			deadline = time.After(time.Until(spec.Deadline))
+		}
+	}
+	closing := e.lifetime.Done()
+	if s.entitled {
+		closing = e.aborted
+	}
+	for {
+		select {
+		case answer := <-t.answered:
+			return answer
+		case <-s.bound.Done():
+		case <-further:
+		case <-deadline:
+		case <-closing:
+			return t.withdraw(closed)
+		case <-t.nudged:
+			return force()
+		case <-stall.tick():
+			if stall.isConfirmed() {
+				return force()
+			}
+			continue
+		}
+		return t.withdraw(expired)
+	}
+}
+
+// knock makes the task that submits count as waiting, until leave is called,
+// and has it nudged if the executor is stuck.
+func (e *Executor) knock(t *ticket) (leave func()) {
+	e.mu.Lock()
+	entry := e.knockers.PushBack(t)
+	e.nudge()
+	e.mu.Unlock()
+	waiting := hostOf(t.caller).beginWait(t.caller, t.caller.Host != &e.host)
+	return func() {
+		e.mu.Lock()
+		e.knockers.Remove(entry)
+		e.mu.Unlock()
+		waiting.end()
+	}
+}
