@@ -127,6 +127,10 @@ func (e *Executor) Name() string { return e.config.Name }
 // executor.
 func (e *Executor) Workers() int { return max(1, e.team.Load().size) }
 
+// Observed reports whether the executor has observers. If not, a library need
+// not pay for naming its tasks.
+func (e *Executor) Observed() bool { return e != nil && len(e.config.Observers) > 0 }
+
 // Config returns the settings in force, with the defaults filled in.
 func (e *Executor) Config() Config {
 	config := e.config

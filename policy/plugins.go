@@ -8,13 +8,20 @@ import (
 // AffinityThenLeastLoaded is the default policy. It pins a task with an
 // affinity to worker index (id-1) mod Workers, and places the others as
 // [LeastLoaded] does.
-func AffinityThenLeastLoaded() SchedulingPolicy { return affinity{otherwise: LeastLoaded()} }
+func AffinityThenLeastLoaded() SchedulingPolicy {
+	return affinity{name: "affinity_then_least_loaded", otherwise: LeastLoaded()}
+}
 
 // Affinity pins a task with an affinity to worker index (id-1) mod Workers,
 // and places the others as [RoundRobin] does.
-func Affinity() SchedulingPolicy { return affinity{otherwise: RoundRobin()} }
+func Affinity() SchedulingPolicy { return affinity{name: "affinity", otherwise: RoundRobin()} }
 
-type affinity struct{ otherwise SchedulingPolicy }
+type affinity struct {
+	name      string
+	otherwise SchedulingPolicy
+}
+
+func (a affinity) String() string { return a.name }
 
 func (a affinity) Place(task Task, workers Workers) Placement {
 	if id := task.Affinity(); id > 0 {
@@ -28,6 +35,8 @@ func (a affinity) Place(task Task, workers Workers) Placement {
 func LeastLoaded() SchedulingPolicy { return leastLoaded{} }
 
 type leastLoaded struct{}
+
+func (leastLoaded) String() string { return "least_loaded" }
 
 const (
 	exactUpTo  = 8
@@ -63,6 +72,8 @@ func RoundRobin() SchedulingPolicy { return new(roundRobin) }
 
 // The counter is atomic because one Config may make several executors.
 type roundRobin struct{ placed atomic.Uint64 }
+
+func (*roundRobin) String() string { return "round_robin" }
 
 func (r *roundRobin) Place(_ Task, workers Workers) Placement {
 	turn := r.placed.Add(1) - 1

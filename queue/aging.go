@@ -37,6 +37,8 @@ type aged struct {
 	due time.Duration
 }
 
+func (q *byAge) String() string { return "aging(" + q.step.String() + ")" }
+
 func (q *byAge) Push(task Task) {
 	due := time.Since(q.origin) - time.Duration(task.Priority())*q.step
 	q.runs[levelOf(task)].Push(aged{task, due})

@@ -11,10 +11,12 @@ func LIFO() Factory { return func() TaskQueue { return new(lifo) } }
 
 type fifo struct{ ring.Ring[Task] }
 
-func (q *fifo) Peek() Head { return Head{Task: q.At(0), Firm: true} }
-func (q *fifo) Pop() Task  { return q.PopFront() }
+func (*fifo) String() string { return "fifo" }
+func (q *fifo) Peek() Head   { return Head{Task: q.At(0), Firm: true} }
+func (q *fifo) Pop() Task    { return q.PopFront() }
 
 type lifo struct{ ring.Ring[Task] }
 
-func (q *lifo) Peek() Head { return Head{Task: q.At(q.Len() - 1)} }
-func (q *lifo) Pop() Task  { return q.PopBack() }
+func (*lifo) String() string { return "lifo" }
+func (q *lifo) Peek() Head   { return Head{Task: q.At(q.Len() - 1)} }
+func (q *lifo) Pop() Task    { return q.PopBack() }

@@ -18,6 +18,8 @@ type byDeadline struct {
 	undated byPriority
 }
 
+func (*byDeadline) String() string { return "deadline" }
+
 func (q *byDeadline) Push(task Task) {
 	deadline, ok := task.Deadline()
 	if !ok {

@@ -22,6 +22,8 @@ type byPriority struct {
 	runs     [priorities]ring.Ring[Task]
 }
 
+func (*byPriority) String() string { return "heap" }
+
 func (q *byPriority) top() int { return bits.Len8(q.occupied) - 1 }
 
 func (q *byPriority) Push(task Task) {

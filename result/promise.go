@@ -3,6 +3,7 @@ package result
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/heddle/heddle/internal/task"
 )
@@ -23,6 +24,16 @@ func (p *Promise[T]) Future() *Future[T] { return (*Future[T])(&p.cell) }
 
 // Resolve settles the promise as Completed.
 func (p *Promise[T]) Resolve(value T) bool { return p.cell.Settle(task.Completed, value, nil) }
+
+// Settle settles the promise with exactly this status, value and error, as
+// when it mirrors a task that ran elsewhere. If status is not final, or does
+// not agree with err, the promise is Failed with an error that says so.
+func (p *Promise[T]) Settle(status Status, value T, err error) bool {
+	if !status.Final() || (status == Completed) != (err == nil) {
+		status, err = Failed, errors.Join(fmt.Errorf("heddle: Promise.Settle: status %v does not fit the error", status), err)
+	}
+	return p.cell.Settle(task.Status(status), value, err)
+}
 
 // Fail settles the promise with err. The status is Rejected, TimedOut or
 // Cancelled if err matches [ErrRejected], context.DeadlineExceeded or

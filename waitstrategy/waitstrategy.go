@@ -35,18 +35,23 @@ const (
 const MaxMisses = 1 << 16
 
 // Park is the default strategy: it parks at the first miss.
-func Park() WaitStrategy { return phases{} }
+func Park() WaitStrategy { return phases{name: "park"} }
 
 // Yield yields 256 times and then parks.
-func Yield() WaitStrategy { return phases{yields: 256} }
+func Yield() WaitStrategy { return phases{name: "yield", yields: 256} }
 
 // Spin spins 4,096 times and then parks. Use it only with cores to spare.
-func Spin() WaitStrategy { return phases{spins: 4096} }
+func Spin() WaitStrategy { return phases{name: "spin", spins: 4096} }
 
 // Backoff spins 64 times, yields 16 times and then parks.
-func Backoff() WaitStrategy { return phases{spins: 64, yields: 16} }
+func Backoff() WaitStrategy { return phases{name: "backoff", spins: 64, yields: 16} }
 
-type phases struct{ spins, yields int }
+type phases struct {
+	name          string
+	spins, yields int
+}
+
+func (p phases) String() string { return p.name }
 
 func (p phases) Next(misses int) Step {
 	switch {
