@@ -30,6 +30,7 @@ const (
 
 // end ends the span of a task, an attempt or a scope, with its error.
 func end(span trace.Span, info *executor.Info) {
+	defer span.End() // The error's methods are a user's code, and may panic.
 	switch {
 	case info.Err == nil:
 	case info.Status == result.Cancelled, info.Status == result.TimedOut && errors.Is(info.Err, result.ErrLate):
@@ -37,19 +38,18 @@ func end(span trace.Span, info *executor.Info) {
 	default:
 		recordError(span, info.Err)
 	}
-	span.End()
 }
 
 // recordError does not use Span.RecordError, whose stack would be the
 // observer's and whose message may be invalid text.
 func recordError(span trace.Span, err error) {
 	text := message(err)
+	span.SetStatus(codes.Error, text)
 	attrs := []attribute.KeyValue{semconv.ExceptionType(fmt.Sprintf("%T", err)), semconv.ExceptionMessage(text)}
 	if stack := stackOf(err); stack != "" {
 		attrs = append(attrs, semconv.ExceptionStacktrace(validText(stack)))
 	}
 	span.AddEvent(semconv.ExceptionEventName, trace.WithAttributes(attrs...))
-	span.SetStatus(codes.Error, text)
 }
 
 // stackOf returns the stack of a panic, or the long form of an error that has

@@ -52,7 +52,11 @@ func (o *observer) startTask(ctx context.Context, info *executor.Info, opts ...t
 			opts = append(opts, trace.WithLinks(link))
 		}
 	}
-	return o.tracer.Start(ctx, validText(info.Label()), opts...)
+	name := validText(info.Name)
+	if name == "" {
+		name = info.Label()
+	}
+	return o.tracer.Start(ctx, name, opts...)
 }
 
 // traceUnrun gives a task that never ran a span as long as its wait.
