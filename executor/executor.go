@@ -30,6 +30,7 @@ type Executor struct {
 	// Fixed by New.
 	config   Config
 	inline   bool
+	bare     bool // a task with no options needs no Spec
 	clock    *task.Clock
 	lifetime context.Context
 	endLife  context.CancelCauseFunc
@@ -43,7 +44,7 @@ type Executor struct {
 	faulty    atomic.Bool // faults has errors to report
 	backlog   bitset.Set  // workers that may have something to steal
 	urgent    bitset.Set  // workers whose next task is more urgent than a plain one
-	lanes     []atomic.Pointer[worker]
+	lanes     [laneCount]lane
 	host      task.Host
 
 	// Read for every task, and written as workers wake and park.
@@ -97,6 +98,7 @@ func build(config Config, inline bool) (*Executor, error) {
 	e := &Executor{config: config, inline: inline, clock: task.NewClock()}
 	e.host.Scheduler = scheduler{e}
 	e.lifetime, e.endLife = context.WithCancelCause(context.WithValue(context.Background(), task.HostKey{}, &e.host))
+	e.bare = config.DefaultTimeout == 0 && len(config.Observers) == 0
 	e.life.init()
 	e.keys.seed = maphash.MakeSeed()
 	e.team.Store(new(team))
@@ -105,7 +107,6 @@ func build(config Config, inline bool) (*Executor, error) {
 	}
 	e.backlog, e.urgent = bitset.New(MaxWorkers), bitset.New(MaxWorkers)
 	e.idle, e.room.full = bitset.New(MaxWorkers), bitset.New(MaxWorkers)
-	e.lanes = make([]atomic.Pointer[worker], laneCount)
 	e.placer.policy = config.Policy
 	e.wait.Store(&config.Wait)
 	e.resize(config.Workers)

@@ -27,7 +27,11 @@ func (e *Executor) finish(t *task.Task, end ending, place **worker) {
 	state := e.end(t, end, place)
 	if spec == nil && end.err == nil && !e.faulty.Load() {
 		dropBody(t)
-		e.settle(t, state, end, *place)
+		if state.Has(task.Member) {
+			e.settle(t, state, end, *place)
+		} else {
+			e.count(state, end.status, *place)
+		}
 		return
 	}
 	// The callbacks are users' code, and may call Goexit.

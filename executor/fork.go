@@ -22,8 +22,11 @@ func (e *Executor) Fork(ctx context.Context, a, b func(context.Context) error) e
 	if owner == nil || owner.Host != &e.host {
 		return e.runRoot(ctx, &forkRoot{e, a, b}, nil)
 	}
-	if ctx.Err() != nil {
+	if isOver(ctx) {
 		return task.Reason(ctx)
+	}
+	if e.hasAmpleForks(owner) {
+		return e.callBoth(ctx, a, b)
 	}
 	crew, err := e.share(owner, fork{ctx: ctx, fn: b, left: 1}, a)
 	switch {
@@ -31,10 +34,24 @@ func (e *Executor) Fork(ctx context.Context, a, b func(context.Context) error) e
 		return crew.finishAfter(err)
 	case err != nil:
 		return err
-	case ctx.Err() != nil:
-		return task.Reason(ctx)
 	}
-	return e.call(ctx, b)
+	return e.callBoth(ctx, nil, b)
+}
+
+// isOver is ctx.Err() != nil, without an indirect call for a task's own context.
+func isOver(ctx context.Context) bool {
+	if t, ok := ctx.(*task.Task); ok {
+		return t.Over() && t.Err() != nil
+	}
+	return ctx.Err() != nil
+}
+
+func (e *Executor) forksOf(owner *task.Task) *worker {
+	return e.team.Load().all[max(1, owner.Load().Worker())-1]
+}
+
+func (e *Executor) hasAmpleForks(owner *task.Task) bool {
+	return e.inline || e.idleCount.Load()|e.searching.Load()|e.hungry.Load() == 0 && e.forksOf(owner).forks.ample.Load()
 }
 
 // Spread runs fn as one task with opts, in which the caller takes part, and
@@ -92,7 +109,7 @@ func (*spreadRoot) Drop()           {}
 
 func (r *spreadRoot) Run(ctx context.Context) error {
 	e, root := r.ex, task.Of(ctx)
-	if spec := root.Spec(); r.helpers == 0 || spec != nil && spec.Affinity > 0 {
+	if spec := root.Spec(); r.helpers == 0 || e.inline || spec != nil && spec.Affinity > 0 {
 		return r.fn(ctx)
 	}
 	crew := e.newGroup(ctx, spreadCrew)
@@ -103,11 +120,8 @@ func (r *spreadRoot) Run(ctx context.Context) error {
 // share calls own while f is open to other workers. It returns f's crew, which
 // is nil if it had none and nobody took it.
 func (e *Executor) share(owner *task.Task, f fork, own task.Func) (crew *group, err error) {
-	if e.inline {
-		return f.crew, e.call(f.ctx, own)
-	}
 	f.owner = owner
-	w := e.team.Load().all[max(1, owner.Load().Worker())-1]
+	w := e.forksOf(owner)
 	slot := w.forks.push(&f)
 	e.advertise(w)
 	if e.hungry.Load() > 0 {
@@ -134,14 +148,29 @@ func (e *Executor) share(owner *task.Task, f fork, own task.Func) (crew *group, 
 	return nil, err
 }
 
-// call is a plain call that turns a panic into an error.
-func (e *Executor) call(ctx context.Context, fn task.Func) (err error) {
+// callBoth calls a, unless it is nil, and then b. It turns a panic into an error.
+func (e *Executor) callBoth(ctx context.Context, a, b task.Func) (err error) {
+	calling := a
 	defer func() {
+		if calling == nil {
+			return
+		}
 		if value := recover(); value != nil {
-			err = e.reportPanic(ctx, fn, value)
+			err = e.reportPanic(ctx, calling, value)
 		}
 	}()
-	return fn(ctx)
+	if a != nil {
+		if err := a(ctx); err != nil {
+			return err
+		}
+	}
+	if isOver(ctx) {
+		return task.Reason(ctx)
+	}
+	calling = b
+	err = b(ctx)
+	calling = nil
+	return err
 }
 
 func (e *Executor) reportPanic(ctx context.Context, fn task.Func, value any) error {

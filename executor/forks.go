@@ -21,7 +21,8 @@ type fork struct {
 // forks is the stack of open forks of the tasks that started on one worker.
 // Thieves take the oldest, which in a recursion is the largest.
 type forks struct {
-	open atomic.Bool // some fork has calls left
+	open  atomic.Bool // some fork has calls left
+	ample atomic.Bool // at least ampleForks have
 
 	mu    sync.Mutex
 	stack []fork
@@ -32,9 +33,7 @@ func (fs *forks) push(f *fork) (slot int) {
 	fs.mu.Lock()
 	slot = len(fs.stack)
 	fs.stack = append(fs.stack, *f)
-	if fs.count++; fs.count == 1 {
-		fs.open.Store(true)
-	}
+	fs.recount(1)
 	fs.mu.Unlock()
 	return slot
 }
@@ -44,7 +43,7 @@ func (fs *forks) withdraw(slot int) (crew *group) {
 	fs.mu.Lock()
 	f := &fs.stack[slot]
 	if f.left > 0 {
-		fs.closeOne()
+		fs.recount(-1)
 	}
 	crew, *f = f.crew, fork{}
 	top := len(fs.stack)
@@ -58,10 +57,14 @@ func (fs *forks) withdraw(slot int) (crew *group) {
 	return crew
 }
 
-func (fs *forks) closeOne() {
-	if fs.count--; fs.count == 0 {
-		fs.open.Store(false)
-	}
+// ampleForks is how many open forks are enough while no worker is free. One
+// that comes free takes the oldest, so the small ones above need not be listed.
+const ampleForks = 4
+
+func (fs *forks) recount(change int) {
+	fs.count += change
+	setFlag(&fs.open, fs.count > 0)
+	setFlag(&fs.ample, fs.count >= ampleForks)
 }
 
 // stealFork makes a running task of an open fork, for thief. With a non-nil
@@ -93,7 +96,7 @@ func (e *Executor) takeFork(fs *forks, under *group) *task.Task {
 			continue
 		}
 		if f.left--; f.left == 0 {
-			fs.closeOne()
+			fs.recount(-1)
 		}
 		if f.crew == nil {
 			f.crew = e.newGroup(f.ctx, forkCrew)

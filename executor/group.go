@@ -26,6 +26,7 @@ type group struct {
 	node    task.Task // the context; its Body is the group
 	ex      *Executor
 	kind    groupKind
+	isBare  bool
 	limit   int
 	options []Option
 
@@ -42,6 +43,7 @@ type group struct {
 	closed   bool
 	changed  chan struct{} // closed when a wait may be over
 	failures failures
+	slab     task.Slab
 	firstFew [2]*task.Task
 
 	// With a limit.
@@ -67,7 +69,7 @@ func (e *Executor) newGroup(ctx context.Context, kind groupKind) *group {
 	g := &group{ex: e, kind: kind}
 	g.members = g.firstFew[:0]
 	g.node.Host, g.node.Body = &e.host, g
-	g.node.Move(task.Running, 0, task.Node|g.node.Inherit(ctx))
+	g.node.Init((task.Node | g.node.Inherit(ctx)).At(task.Running, 0))
 	setFlag(&e.mortal, true)
 	return g
 }
@@ -75,6 +77,7 @@ func (e *Executor) newGroup(ctx context.Context, kind groupKind) *group {
 func (e *Executor) newScope(ctx context.Context, config task.GroupConfig) *group {
 	g := e.newGroup(ctx, scopeGroup)
 	g.limit, g.options, g.failures.keepGoing = config.Limit, config.Options, config.KeepGoing
+	g.isBare = e.bare && g.limit == 0 && len(g.options) == 0
 	if len(e.config.Observers) > 0 {
 		e.observeScopeStart(&g.node, config.Name)
 	}
@@ -87,6 +90,9 @@ func (g *group) Cancel(cause error) { g.node.Stop(cause) }
 
 // Go submits fn as a member. ctx says who is calling, and gives the values.
 func (g *group) Go(ctx context.Context, fn func(context.Context) error, opts []Option) {
+	if len(opts) == 0 && g.isBare && ctx != nil && fn != nil && g.goBare(ctx, fn) {
+		return
+	}
 	t := new(task.Task)
 	if fn != nil {
 		t.Body = task.Func(fn)
@@ -97,6 +103,31 @@ func (g *group) Go(ctx context.Context, fn func(context.Context) error, opts []O
 		opts = slices.Concat(g.options, opts)
 	}
 	g.submit(ctx, t, opts)
+}
+
+// goBare is submit for a member with no options in a scope with no limit.
+// Making the record under mu lets it come from the group's slab.
+func (g *group) goBare(ctx context.Context, fn task.Func) bool {
+	g.mu.Lock()
+	if g.closed {
+		g.mu.Unlock()
+		return false
+	}
+	t := g.slab.New(ctx)
+	t.Host, t.Body = g.node.Host, fn
+	t.Init(t.Follow(&g.node) | g.memberFlags())
+	g.enrol(t)
+	g.mu.Unlock()
+	g.launch(ctx, t, false)
+	return true
+}
+
+// memberFlags needs mu.
+func (g *group) memberFlags() task.State {
+	if g.wanted {
+		return task.Member | task.Wanted
+	}
+	return task.Member
 }
 
 func (g *group) submit(ctx context.Context, t *task.Task, opts []Option) {
@@ -135,10 +166,7 @@ func (g *group) join(ctx context.Context, t *task.Task, flags task.State, valid 
 	if g.closed {
 		return false, false
 	}
-	if g.wanted {
-		flags |= task.Wanted
-	}
-	t.Set(flags | task.Member)
+	t.Init(flags | g.memberFlags())
 	g.enrol(t)
 	if g.limit == 0 {
 		return true, false
@@ -179,7 +207,7 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 		_ = e.refuse(t, skipped(t)) // the group has the error
 		return
 	}
-	if lane, queued := e.follow(t); !queued {
+	if lane := e.lane(); !e.follow(lane, t) {
 		_ = e.admit(&submission{task: t, caller: ctx, bound: &g.node, forced: forced, lane: lane})
 	}
 	if g.watched.Load() {

@@ -22,6 +22,7 @@ func (g *group) Wait() error {
 	}
 	first := !g.closed
 	g.closed, g.members, g.tried, g.firstFew = true, nil, 0, [2]*task.Task{}
+	g.slab.Release()
 	err := g.failures.err()
 	cancelled := len(g.failures.errs) == 0
 	g.mu.Unlock()

@@ -1,19 +1,53 @@
 package executor
 
-import "github.com/heddle/heddle/internal/task"
+import (
+	"context"
+
+	"github.com/heddle/heddle/internal/task"
+)
 
 // A task reaches a worker through its inbox, which takers swap out whole. So a
 // submitter and a worker meet on one lock once a batch, not once a task.
 
-// pushInRun is push for a plain task that follows a run.
-func (e *Executor) pushInRun(w *worker, t *task.Task) bool {
+// joinRun takes a place in the run that goes to w, if that goes on. It then
+// returns with w.inMu held.
+func (e *Executor) joinRun(w *worker) bool {
+	if w == nil {
+		return false
+	}
 	w.inMu.Lock()
 	if w.run == 0 || e.phase.Load() != open || !e.takeRoom(w) {
 		w.inMu.Unlock()
 		return false
 	}
 	w.run--
+	return true
+}
+
+// pushInRun is push for a plain task that follows a run.
+func (e *Executor) pushInRun(w *worker, t *task.Task) bool {
+	if !e.joinRun(w) {
+		return false
+	}
 	state := w.append(t, 0)
+	w.inMu.Unlock()
+	e.announce(w, t, state, true)
+	return true
+}
+
+// postInRun is pushInRun for a task that has no record yet. Making that here
+// lets it come from w's slab, already queued.
+func (e *Executor) postInRun(ctx context.Context, w *worker, fn task.Func) bool {
+	if !e.joinRun(w) {
+		return false
+	}
+	t := w.slab.New(ctx)
+	state := task.Posted.At(task.Queued, w.id)
+	t.Host, t.Body = &e.host, fn
+	t.Init(state)
+	setFlag(&w.hasSlab, true)
+	w.in[unpinned].Add(1)
+	w.inbox = append(w.inbox, t)
 	w.inMu.Unlock()
 	e.announce(w, t, state, true)
 	return true

@@ -17,7 +17,8 @@ const (
 	streamAfter = 32
 	streamGap   = int64(20 * time.Microsecond)
 	// A timed task is larger, so in a queue this long only samples are timed.
-	longQueue = 64
+	longQueue   = 64
+	sampleEvery = 4 * policy.MaxRun
 
 	laneBits  = 8
 	laneCount = 1 << laneBits
@@ -39,10 +40,13 @@ func (p *placer) current() policy.SchedulingPolicy {
 	return p.policy
 }
 
-// lane returns the slot that holds the worker of this goroutine's run. One
-// slot for all would send every producer to the same inbox. Go has no
+// lane holds the worker that a run of plain tasks goes to.
+type lane = atomic.Pointer[worker]
+
+// lane returns this goroutine's lane. One
+// for all would send every producer to the same inbox. Go has no
 // goroutine-local storage, but stacks differ, and a collision is harmless.
-func (e *Executor) lane() *atomic.Pointer[worker] {
+func (e *Executor) lane() *lane {
 	var onStack byte
 	page := uint64(uintptr(unsafe.Pointer(&onStack))) >> 11 //nolint:gosec // The address is only hashed.
 	return &e.lanes[page*0x9e3779b97f4a7c15>>(64-laneBits)]
@@ -54,14 +58,8 @@ func isPlain(t *task.Task) bool {
 }
 
 // follow queues a plain task where the last one went, if that run goes on.
-// Otherwise it returns the lane in which to record the next run.
-func (e *Executor) follow(t *task.Task) (lane *atomic.Pointer[worker], queued bool) {
-	if e.inline || !isPlain(t) {
-		return nil, false
-	}
-	lane = e.lane()
-	w := lane.Load()
-	return lane, w != nil && e.pushInRun(w, t)
+func (e *Executor) follow(lane *lane, t *task.Task) bool {
+	return isPlain(t) && e.pushInRun(lane.Load(), t)
 }
 
 // place asks the policy for a worker, and notes in s how the task goes there.
@@ -99,7 +97,7 @@ func (e *Executor) place(s *submission) *worker {
 func (e *Executor) sample(t *task.Task, w *worker, count int) {
 	p := &e.placer
 	p.untimed += count
-	if p.untimed < policy.MaxRun && (p.streak >= streamAfter || w.queued() > longQueue) {
+	if p.untimed < sampleEvery && (p.streak >= streamAfter || w.queued() > longQueue) {
 		return
 	}
 	now := e.clock.Now()
@@ -111,7 +109,7 @@ func (e *Executor) sample(t *task.Task, w *worker, count int) {
 	if t.Spec() == nil {
 		if spec := t.Specify(); spec != nil {
 			spec.Clock, spec.Code = e.clock, t.Body.Code()
-			spec.Weight = uint32(p.untimed) //nolint:gosec // At most two runs.
+			spec.Weight = uint32(p.untimed) //nolint:gosec // At most a few runs.
 			spec.Submitted.Store(now)
 		}
 	}

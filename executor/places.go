@@ -127,6 +127,7 @@ func (e *Executor) releaseLocked(w *worker) {
 	}
 	wasCrowded := e.surplus > 0
 	w.wanted.prune()
+	w.hand.discard()
 	w.held = false
 	e.held--
 	setFlag(&w.busy, false)

@@ -30,8 +30,16 @@ func (e *Executor) run(t *task.Task, place **worker) {
 		e.finish(t, skipped(t), place)
 		return
 	}
-	if w := *place; w != nil && !t.Load().Has(task.Inlined) {
-		w.show(t.Body.Code(), nameOf(spec))
+	var timed stopwatch
+	if w := *place; w != nil {
+		if !t.Load().Has(task.Inlined) {
+			w.show(t.Body.Code(), nameOf(spec))
+		}
+		if spec == nil {
+			if w.untimed++; w.untimed >= w.stride.Load() {
+				timed = e.startWatch(w)
+			}
+		}
 	}
 
 	self, returned := t, false
@@ -48,6 +56,9 @@ func (e *Executor) run(t *task.Task, place **worker) {
 		}
 	}
 	err := t.Body.Run(self)
+	if timed.weight > 0 {
+		e.stopWatch(timed)
+	}
 	end := ending{status: task.Completed}
 	if err != nil || self.Over() {
 		end = judge(self, err)

@@ -67,7 +67,8 @@ type Counts struct {
 // and are within 13% of the true value.
 //
 // Under a stream of tasks with no options, on an executor with no observers,
-// about one task in 32 is timed and the figures are estimates.
+// queue waits are sampled, and so are run times while those are under 4 µs.
+// The figures are then estimates.
 type Durations struct {
 	Total, Mean, Max time.Duration
 	P50, P90, P99    time.Duration

@@ -9,7 +9,7 @@ const (
 	// ownEvery is how often a worker runs a task of its own whatever others have.
 	ownEvery = 32
 	// watchEvery is how often a busy worker checks on another.
-	watchEvery = 16
+	watchEvery = 40
 	// scanLimit bounds the queues that one search compares.
 	scanLimit = 32
 )
@@ -17,12 +17,16 @@ const (
 // suspect is a worker that may be stuck in a long task with others behind it.
 type suspect struct {
 	worker *worker
-	takes  uint64 // its ownTakes when it came under suspicion
+	takes  uint64 // its progress when it came under suspicion
 	stuck  bool
+	rested bool
 }
 
 // next claims the task that the holder of w should run, or returns nil.
 func (e *Executor) next(w *worker) *task.Task {
+	if t := e.playHand(w); t != nil {
+		return t
+	}
 	w.turn++
 	stealing := !e.config.NoStealing
 	if stealing && w.turn%ownEvery != 0 {
@@ -31,7 +35,7 @@ func (e *Executor) next(w *worker) *task.Task {
 				return t
 			}
 		}
-		if w.turn%watchEvery == 1 || w.suspect.stuck && w.turn%2 == 1 {
+		if w.isTimeToWatch() {
 			if t := e.rescue(w); t != nil {
 				return t
 			}
@@ -48,6 +52,19 @@ func (e *Executor) next(w *worker) *task.Task {
 		}
 	}
 	return e.stealFork(w, nil)
+}
+
+// isTimeToWatch alternates with the worker's own tasks while its suspect is stuck.
+func (w *worker) isTimeToWatch() bool {
+	if s := &w.suspect; s.stuck {
+		s.rested = !s.rested
+		return !s.rested
+	}
+	if w.turn < w.watchAt {
+		return false
+	}
+	w.watchAt = w.turn + watchEvery
+	return true
 }
 
 // hasEntries leaves the submitters' cache line alone while it can.
@@ -115,7 +132,7 @@ func (e *Executor) rescue(thief *worker) *task.Task {
 	s := &thief.suspect
 	from := thief.id
 	if w := s.worker; w != nil {
-		if e.ownTakes(w) == s.takes {
+		if e.progressOf(w) == s.takes {
 			if t := e.takeFrom(w, thief, thief.rank.Load()); t != nil {
 				s.stuck = true
 				return t
@@ -130,14 +147,15 @@ func (e *Executor) rescue(thief *worker) *task.Task {
 	all := e.team.Load().all
 	e.backlog.Around(from, len(all), func(index int) bool {
 		if w := all[index]; w != thief && w != thief.victim && e.confirmBacklog(w) {
-			*s = suspect{worker: w, takes: e.ownTakes(w)}
+			*s = suspect{worker: w, takes: e.progressOf(w)}
 		}
 		return s.worker == nil
 	})
 	return nil
 }
 
-func (e *Executor) ownTakes(w *worker) uint64 {
+// progressOf returns a number that stands still while w is in one task.
+func (e *Executor) progressOf(w *worker) uint64 {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if free := &w.lines[unpinned]; free.size > 0 && !free.head.Firm {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/result"
@@ -19,11 +18,15 @@ func (e *Executor) Post(ctx context.Context, fn func(context.Context) error, opt
 	if err := e.check(); err != nil {
 		return &refusal{reason: err}
 	}
+	lane := e.lane()
+	if len(opts) == 0 && e.bare && ctx != nil && fn != nil && e.postInRun(ctx, lane.Load(), fn) {
+		return nil
+	}
 	t := new(task.Task)
 	if fn != nil {
 		t.Body = task.Func(fn)
 	}
-	return e.submit(ctx, t, task.Posted, opts)
+	return e.submit(ctx, t, task.Posted, opts, lane)
 }
 
 // PostAll posts each of fns in order, with the same options, and returns how
@@ -58,7 +61,7 @@ func submitCell[T any](ctx context.Context, ex *Executor, cell *task.Cell[T], op
 		cell.Settle(task.Rejected, zero, &refusal{reason: err})
 		return
 	}
-	_ = ex.submit(ctx, cell.Task(), 0, opts) // the cell has the error
+	_ = ex.submit(ctx, cell.Task(), 0, opts, ex.lane()) // the cell has the error
 }
 
 // submission is a task on its way in.
@@ -76,18 +79,19 @@ type submission struct {
 	hasKey bool
 	// run is how many plain tasks may follow this one, by way of lane.
 	run  int
-	lane *atomic.Pointer[worker]
+	lane *lane
 }
 
 // submit takes t to its ending or into the executor. It returns the error of a
 // task that was not accepted.
-func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, opts []Option) error {
+func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, opts []Option, lane *lane) error {
 	detached := flags.Has(task.Posted)
 	err := e.prepare(t, opts, ctx == nil)
 	if ctx == nil {
 		ctx = context.Background()
 	}
-	if spec := t.Spec(); spec != nil {
+	spec := t.Spec()
+	if spec != nil {
 		flags |= limitFlag(spec)
 		detached = detached || spec.Detached
 	}
@@ -96,7 +100,11 @@ func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, o
 	} else {
 		flags |= t.Inherit(ctx)
 	}
-	t.Set(flags)
+	if spec == nil {
+		t.Init(flags)
+	} else {
+		t.Set(flags) // a task that was built by hand is shared already
+	}
 	if err != nil {
 		return e.refuse(t, e.rejection(err))
 	}
@@ -106,8 +114,7 @@ func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, o
 			return e.refuse(t, skipped(t))
 		}
 	}
-	lane, queued := e.follow(t)
-	if queued {
+	if e.follow(lane, t) {
 		return nil
 	}
 	return e.admit(&submission{task: t, caller: ctx, bound: ctx, lane: lane})
@@ -119,7 +126,7 @@ var errDedicatedWaits = errors.New("heddle: Dedicated cannot be combined with Wi
 func (e *Executor) prepare(t *task.Task, opts []Option, nilContext bool) error {
 	t.Host = &e.host
 	var err error
-	if len(opts) > 0 || t.Spec() != nil || e.config.DefaultTimeout > 0 || len(e.config.Observers) > 0 {
+	if len(opts) > 0 || t.Spec() != nil || !e.bare {
 		spec := e.specify(t)
 		err = spec.Apply(opts)
 		if !spec.HasTimeout {

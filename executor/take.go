@@ -7,8 +7,6 @@ import (
 )
 
 const (
-	// feedSize is how many plain tasks go into a queue plugin at a time.
-	feedSize = 32
 	// anyUrgency is below every head.
 	anyUrgency = math.MinInt64
 	// The first few workers keep buffers for a full queue, as a stream would
@@ -27,23 +25,30 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 		if l == nil || l.head.Urgency < least {
 			break
 		}
-		t, from = e.pop(w, l, taker)
+		inOrder := l.head.Firm && l.head.Urgency == 0
+		if t, from = e.pop(w, l, taker); t != nil && inOrder && w.nextLine(true) == nil && isPlain(t) {
+			taker.hand.deal(w)
+		}
 	}
 	if t != nil && taker == w {
 		w.ownTakes++
 	}
 	e.publish(w)
 	w.mu.Unlock()
-	if t == nil {
-		return nil
+	if t != nil {
+		e.taken(w, taker, from)
 	}
+	return t
+}
+
+// taken counts a task that taker has claimed from w in state from.
+func (e *Executor) taken(w, taker *worker, from task.State) {
 	if taker != w {
 		taker.steals.Add(1)
 	}
 	// The worker is busy before the task stops counting, so its load never dips.
 	setFlag(&taker.busy, true)
 	e.departed(w, from)
-	return t
 }
 
 // nextLine returns the line whose head runs first, or nil.
@@ -76,7 +81,11 @@ func (e *Executor) stock(w *worker, all bool) {
 			}
 			swapped = true
 		}
-		e.feedBatch(w)
+		if all || free.size > 0 {
+			e.feedBatch(w, len(w.batch))
+		} else {
+			e.feedBatch(w, 1)
+		}
 	}
 }
 
@@ -96,14 +105,17 @@ func (w *worker) recycleBatch() {
 	}
 }
 
-func (e *Executor) feedBatch(w *worker) {
+// feedBatch puts up to most tasks of the batch in line.
+func (e *Executor) feedBatch(w *worker, most int) {
 	starts := [2]int{len(w.lines[unpinned].ledger), len(w.lines[pinned].ledger)}
-	next := w.batch[w.fed:min(w.fed+feedSize, len(w.batch))]
-	for _, t := range next {
+	rest, used := w.batch[w.fed:], 0
+	for ; used < len(rest) && most > 0; used++ {
+		t := rest[used]
 		state := t.Load()
 		if !state.Ready() || state.Worker() != w.id {
 			continue
 		}
+		most--
 		w.sequence++
 		if spec := t.Spec(); spec != nil {
 			spec.Entry.Store(w.sequence)
@@ -111,8 +123,8 @@ func (e *Executor) feedBatch(w *worker) {
 		l := &w.lines[kindOf(state)]
 		l.ledger = append(l.ledger, task.NewView(t, w.sequence))
 	}
-	clear(next)
-	if w.fed += len(next); w.fed == len(w.batch) {
+	clear(rest[:used])
+	if w.fed += used; w.fed == len(w.batch) {
 		w.recycleBatch()
 	}
 	for kind, start := range starts {
@@ -131,6 +143,7 @@ func (e *Executor) publish(w *worker) {
 		rank = next.head.Urgency
 	}
 	setFlag(&w.stocked, next != nil || w.fed < len(w.batch))
+	setFlag(&w.lined, next != nil)
 	if w.rank.Load() != rank {
 		w.rank.Store(rank)
 	}
@@ -156,14 +169,33 @@ func (e *Executor) tidy(w *worker) {
 	w.inMu.Lock()
 	w.inbox = compact(w.inbox, w.waitsHere)
 	w.inMu.Unlock()
-	if w.fed < len(w.batch) {
-		w.batch = compact(w.batch, func(t *task.Task) bool { return t != nil && w.waitsHere(t) })
-		w.fed = 0
-	}
+	w.compactBatch()
 	for kind := range w.lines {
 		e.purge(w, &w.lines[kind])
 	}
 	e.publish(w)
+}
+
+func (w *worker) compactBatch() {
+	if w.fed < len(w.batch) {
+		w.batch = compact(w.batch, func(t *task.Task) bool { return t != nil && w.waitsHere(t) })
+		w.fed = 0
+	}
+}
+
+// letGo keeps an empty worker from holding on to tasks that have ended. It may
+// be called under any lock; whoever has the worker's locks will leave it tidy.
+func (w *worker) letGo() {
+	if w.hasSlab.Load() && w.inMu.TryLock() {
+		w.slab.Release()
+		w.hasSlab.Store(false)
+		w.inMu.Unlock()
+	}
+	if w.stocked.Load() && w.mu.TryLock() {
+		w.compactBatch()
+		setFlag(&w.stocked, w.lined.Load() || len(w.batch) > 0)
+		w.mu.Unlock()
+	}
 }
 
 // collect appends to found the tasks queued on w, oldest first within each line.

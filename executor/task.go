@@ -54,7 +54,7 @@ func (e *Executor) Enqueue(ctx context.Context, t *Task) error {
 	case t.used.Swap(true):
 		return &refusal{e.config.Name, errTaskUsed}
 	}
-	return e.submit(ctx, &t.record, 0, nil)
+	return e.submit(ctx, &t.record, 0, nil, e.lane())
 }
 
 // Run runs t on this goroutine, with the same checks and endings as on an

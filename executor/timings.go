@@ -14,20 +14,53 @@ type timings struct {
 	wait, run histogram
 }
 
+// Two readings of the clock cost as much as a tiny task. So after one of those,
+// a worker lets some go untimed; after any other, it times the next.
+const (
+	tinyTask   = 4 * time.Microsecond
+	tinyStride = 61 // a prime, so that it does not keep step with a pattern
+)
+
+// stopwatch times the run of a task that has no Spec, and stands for weight tasks.
+type stopwatch struct {
+	worker  *worker
+	started int64
+	weight  uint32
+}
+
+func (e *Executor) startWatch(w *worker) stopwatch {
+	weight := w.untimed
+	w.untimed = 0
+	return stopwatch{w, e.clock.Now(), weight}
+}
+
+func (e *Executor) stopWatch(s stopwatch) {
+	s.worker.addTimes(0, 0, time.Duration(e.clock.Now()-s.started), s.weight)
+}
+
 // record adds the times of a task that has ended.
 func (w *worker) record(spec *task.Spec) {
-	started := spec.Started.Load()
-	if started == 0 {
-		return
+	if started := spec.Started.Load(); started != 0 {
+		w.addTimes(time.Duration(started-spec.Submitted.Load()), spec.Weight, time.Duration(spec.Finished.Load()-started), 1)
 	}
+}
+
+func (w *worker) addTimes(wait time.Duration, waitWeight uint32, run time.Duration, runWeight uint32) {
 	if w.times.Load() == nil {
 		w.times.CompareAndSwap(nil, new(timings))
+	}
+	stride := uint32(1)
+	if run < tinyTask {
+		stride = tinyStride
+	}
+	if w.stride.Load() != stride {
+		w.stride.Store(stride)
 	}
 	t := w.times.Load()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.wait.add(time.Duration(started-spec.Submitted.Load()), spec.Weight)
-	t.run.add(time.Duration(spec.Finished.Load()-started), spec.Weight)
+	t.wait.add(wait, waitWeight)
+	t.run.add(run, runWeight)
 }
 
 // merge adds other to t, which is not shared.
@@ -41,7 +74,8 @@ func (t *timings) merge(other *timings) {
 func (t *timings) summaries() (wait, run Durations) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.wait.summary(), t.run.summary()
+	// Fewer waits than runs are timed, so the waits' total is scaled up.
+	return t.wait.summary(max(t.wait.count, t.run.count)), t.run.summary(t.run.count)
 }
 
 func (t *timings) meanRun() time.Duration {
@@ -93,10 +127,11 @@ func (h *histogram) percentile(percent int64) time.Duration {
 	return h.longest
 }
 
-func (h *histogram) summary() Durations {
+func (h *histogram) summary(tasks int64) Durations {
 	const longestDuration = 1<<63 - 1024 // the greatest that a float64 holds exactly
+	total := h.total * (float64(tasks) / float64(max(1, h.count)))
 	return Durations{
-		Total: time.Duration(min(h.total, longestDuration)), Mean: h.mean(), Max: h.longest,
+		Total: time.Duration(min(total, longestDuration)), Mean: h.mean(), Max: h.longest,
 		P50: h.percentile(50), P90: h.percentile(90), P99: h.percentile(99),
 	}
 }

@@ -123,6 +123,8 @@ func (e *Executor) clearBacklog(w *worker) (restored bool) {
 	e.backlog.Remove(w.index())
 	if restored = w.hasStealable(); restored {
 		e.backlog.Add(w.index())
+	} else {
+		w.letGo()
 	}
 	return restored
 }

@@ -28,6 +28,8 @@ type worker struct {
 
 	// Read by submitters and thieves, and seldom written.
 	retired atomic.Bool
+	lined   atomic.Bool // a line has entries
+	hasSlab atomic.Bool
 	full    atomic.Bool  // a submitter found no room; written under room.mu
 	urgency atomic.Int64 // of the next unpinned task; written under mu
 	_       cacheLine
@@ -36,6 +38,7 @@ type worker struct {
 	inMu  sync.Mutex
 	inbox []*task.Task
 	run   int // plain tasks that may still follow the last placement
+	slab  task.Slab
 	spare int // room that is known to be there
 	in    [2]atomic.Uint64
 	_     cacheLine
@@ -57,7 +60,11 @@ type worker struct {
 	busy    atomic.Bool
 	code    atomic.Uintptr // the function that it started last
 	name    atomic.Pointer[string]
-	turn    uint
+	turn    uint // counts the tasks that it has looked for
+	watchAt uint // the turn at which it next checks on another worker
+	untimed uint32
+	stride  atomic.Uint32 // it times one in this many of the tasks that have no Spec
+	hand    hand
 	victim  *worker
 	suspect suspect
 

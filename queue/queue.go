@@ -42,8 +42,9 @@ type Head struct {
 	// Urgency compares the heads of different queues: a worker that comes
 	// free takes a greater one ahead of its own. A plain task has 0.
 	Urgency int64
-	// Firm promises that a plain task, pushed now, would not come before this
-	// one. The executor may then put off pushing plain tasks, which is faster.
+	// Firm promises that plain tasks pushed from now on would come after this
+	// one, in their order of arrival. While there are no others, the executor
+	// may then run plain tasks without pushing each, which is much faster.
 	// False is always correct.
 	Firm bool
 }

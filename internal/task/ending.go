@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,7 +14,7 @@ func (t *Task) End(status Status, err error) State {
 	}
 	// Only the claimant changes the status, so a sum does for a swap.
 	step := uint64(status - t.Load().Status())
-	before := State(t.state.Add(step) - step)
+	before := State(atomic.AddUint64(&t.state, step) - step)
 	if before.Has(watched) {
 		t.announce()
 	}

@@ -1,5 +1,7 @@
 package task
 
+import "sync/atomic"
+
 // Status is a step of the life cycle. Package result documents the values.
 type Status uint8
 
@@ -88,16 +90,19 @@ func (s State) At(status Status, worker int) State {
 func (s State) hops() uint8 { return uint8(s >> hopsShift & 0xff) }
 
 // Load returns t's state.
-func (t *Task) Load() State { return State(t.state.Load()) }
+func (t *Task) Load() State { return State(atomic.LoadUint64(&t.state)) }
 
 // Swap changes the state if it is still from.
-func (t *Task) Swap(from, to State) bool { return t.state.CompareAndSwap(uint64(from), uint64(to)) }
+func (t *Task) Swap(from, to State) bool {
+	return atomic.CompareAndSwapUint64(&t.state, uint64(from), uint64(to))
+}
 
 // Set sets flags and returns the state before.
-func (t *Task) Set(flags State) State { return State(t.state.Or(uint64(flags))) }
+func (t *Task) Set(flags State) State { return State(atomic.OrUint64(&t.state, uint64(flags))) }
 
-// Clear clears flags.
-func (t *Task) Clear(flags State) { t.state.And(^uint64(flags)) }
+// Init sets the state of a task that no other goroutine can see yet, which
+// saves a locked instruction.
+func (t *Task) Init(s State) { t.state = uint64(s) }
 
 // Move sets the status, the worker and flags of a task that the caller has
 // claimed, and clears the flags of its last position. It returns the new state.

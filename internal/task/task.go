@@ -16,7 +16,8 @@ import (
 //
 // A Task with the [Node] flag runs nothing: it is the context of a group.
 type Task struct {
-	state atomic.Uint64
+	_     [0]atomic.Uint64
+	state uint64 // atomic once the task is shared
 	extra atomic.Pointer[Extra]
 
 	// Fixed before the task is shared.
@@ -53,11 +54,13 @@ func (Func) Drop() {}
 const maxHops = 8
 
 // Detach gives t the values of ctx and none of its cancellation.
-func (t *Task) Detach(ctx context.Context) {
+func (t *Task) Detach(ctx context.Context) { t.values = valuesOf(ctx) }
+
+func valuesOf(ctx context.Context) context.Context {
 	if from, ok := ctx.(*Task); ok {
-		ctx = from.Values()
+		return from.Values()
 	}
-	t.values = ctx
+	return ctx
 }
 
 // Inherit gives t the values and the cancellation of ctx. It returns the flags

@@ -1,0 +1,61 @@
+package executor
+
+import "github.com/heddle/heddle/internal/task"
+
+// Locking a queue for each tiny task would cost more than the task. So when the
+// plugin has said that plain tasks go in order of arrival, and it holds nothing
+// else, a taker copies the next few from the batch to its hand.
+//
+// They stay queued, and anybody may claim them. A hand is only a hint of what to
+// try next, so one that is stuck behind a long task strands nothing.
+
+const handSize = 64
+
+// hand belongs to the holder of a place.
+type hand struct {
+	from      *worker
+	next, end int
+	tasks     *[handSize]*task.Task
+}
+
+// deal needs from.mu.
+func (h *hand) deal(from *worker) {
+	rest := from.batch[from.fed:]
+	if len(rest) == 0 {
+		return
+	}
+	if h.tasks == nil {
+		h.tasks = new([handSize]*task.Task)
+	}
+	h.from, h.next, h.end = from, 0, copy(h.tasks[:], rest)
+}
+
+func (h *hand) discard() {
+	if h.end > 0 {
+		clear(h.tasks[:h.end])
+		h.next, h.end = 0, 0
+	}
+}
+
+// playHand claims the next task in w's hand, unless something may go first.
+func (e *Executor) playHand(w *worker) *task.Task {
+	h := &w.hand
+	for h.next < h.end && e.urgentCount.Load() == 0 && !h.from.lined.Load() && !w.lined.Load() {
+		t := h.tasks[h.next]
+		h.next++
+		from := t.Load()
+		if !from.Ready() || from.Worker() != h.from.id {
+			continue
+		}
+		if from.Has(task.Pinned) || !isPlain(t) { // its submitter is about to put it in line
+			break
+		}
+		if t.Swap(from, from.At(task.Running, w.id)) {
+			w.turn++
+			e.taken(h.from, w, from)
+			return t
+		}
+	}
+	h.discard()
+	return nil
+}
