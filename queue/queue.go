@@ -31,7 +31,8 @@ type TaskQueue interface {
 	Pop() Task
 	// DeleteFunc removes every task for which gone returns true, and keeps
 	// the order of the others. These are tasks that were cancelled, or that a
-	// waiter has run.
+	// waiter has run. It must call gone exactly once for each task, and may be
+	// called while the queue is empty.
 	DeleteFunc(gone func(Task) bool)
 }
 
@@ -40,7 +41,7 @@ type Head struct {
 	// Task is what Pop would return.
 	Task Task
 	// Urgency compares the heads of different queues: a worker that comes
-	// free takes a greater one ahead of its own. A plain task has 0.
+	// free takes a greater one ahead of its own. A plain task starts at 0.
 	Urgency int64
 	// Firm promises that plain tasks pushed from now on would come after this
 	// one, in their order of arrival. While there are no others, the executor
