@@ -14,7 +14,8 @@ import (
 // of the place: the task is counted, observed and awaited once.
 
 func (e *Executor) newAttempt(t *task.Task, spec *task.Spec, unlimited bool) *task.Task {
-	attempt := &task.Task{Host: t.Host, Body: t.Body}
+	attempt := new(task.Record).Open(nil, t) // t is only named, never run, through it
+	attempt.Host = t.Host
 	own := e.specify(attempt)
 	own.Options = spec.Options
 	own.Retry = nil
@@ -36,7 +37,6 @@ func (e *Executor) newAttempt(t *task.Task, spec *task.Spec, unlimited bool) *ta
 func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, place **worker) {
 	attempt.Spec().Finished.Store(e.clock.Now())
 	e.end(attempt, end, place)
-	attempt.Body = nil
 
 	var delay time.Duration
 	retry := false

@@ -26,7 +26,7 @@ func (e *Executor) finish(t *task.Task, end ending, place **worker) {
 	}
 	state := e.end(t, end, place)
 	if spec == nil && end.err == nil && !e.faulty.Load() {
-		dropBody(t)
+		t.Drop()
 		if state.Has(task.Member) {
 			e.settle(t, state, end, *place)
 		} else {
@@ -48,22 +48,15 @@ func (e *Executor) end(t *task.Task, end ending, place **worker) task.State {
 	return state
 }
 
-func dropBody(t *task.Task) {
-	if t.Body != nil {
-		t.Body.Drop()
-		t.Body = nil
-	}
-}
-
 // tell is step 2.
 func (e *Executor) tell(t *task.Task, spec *task.Spec, state task.State, end ending) {
 	name, code := "", uintptr(0)
 	if spec != nil {
 		name, code = spec.Name, spec.Code
-	} else if t.Body != nil {
-		code = t.Body.Code()
+	} else {
+		code = t.Code()
 	}
-	dropBody(t)
+	t.Drop()
 	if spec != nil {
 		e.workerOf(state).record(spec)
 		if onDone := spec.OnDone; onDone != nil && !end.refused {

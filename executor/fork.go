@@ -85,7 +85,7 @@ func (e *Executor) checkParallel(ctx context.Context, nilFunc bool) error {
 
 func (e *Executor) runRoot(ctx context.Context, body task.Body, opts []Option) error {
 	g := e.newGroup(ctx, rootGroup)
-	g.submit(ctx, &task.Task{Body: body}, opts)
+	g.submit(ctx, new(task.Record).Open(nil, body), opts)
 	return g.Wait()
 }
 
@@ -96,7 +96,7 @@ type forkRoot struct {
 
 func (r *forkRoot) Run(ctx context.Context) error { return r.ex.Fork(ctx, r.a, r.b) }
 func (r *forkRoot) Code() uintptr                 { return r.a.Code() }
-func (*forkRoot) Drop()                           {}
+func (r *forkRoot) Drop()                         { r.a, r.b = nil, nil }
 
 type spreadRoot struct {
 	ex      *Executor
@@ -105,7 +105,7 @@ type spreadRoot struct {
 }
 
 func (r *spreadRoot) Code() uintptr { return r.fn.Code() }
-func (*spreadRoot) Drop()           {}
+func (r *spreadRoot) Drop()         { r.fn = nil }
 
 func (r *spreadRoot) Run(ctx context.Context) error {
 	e, root := r.ex, task.Of(ctx)
@@ -113,7 +113,7 @@ func (r *spreadRoot) Run(ctx context.Context) error {
 		return r.fn(ctx)
 	}
 	crew := e.newGroup(ctx, spreadCrew)
-	_, err := e.share(root, fork{ctx: &crew.node, fn: r.fn, left: r.helpers, crew: crew}, r.fn)
+	_, err := e.share(root, fork{ctx: crew.node, fn: r.fn, left: r.helpers, crew: crew}, r.fn)
 	return crew.finishAfter(err)
 }
 
@@ -183,7 +183,7 @@ func (e *Executor) reportPanic(ctx context.Context, fn task.Func, value any) err
 func (g *group) finishAfter(err error) error {
 	if err != nil {
 		status := task.Failed
-		if g.node.Err() != nil && isContextError(&g.node, err) {
+		if g.node.Err() != nil && isContextError(g.node, err) {
 			status = task.Cancelled
 		}
 		g.fail(ending{status: status, err: err})

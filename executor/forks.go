@@ -92,7 +92,7 @@ func (e *Executor) takeFork(fs *forks, under *group) *task.Task {
 	defer fs.mu.Unlock()
 	for i := range fs.stack {
 		f := &fs.stack[i]
-		if f.left == 0 || under != nil && !descends(f.owner, &under.node) {
+		if f.left == 0 || under != nil && !descends(f.owner, under.node) {
 			continue
 		}
 		if f.left--; f.left == 0 {
@@ -107,7 +107,8 @@ func (e *Executor) takeFork(fs *forks, under *group) *task.Task {
 }
 
 func (e *Executor) newHelper(f *fork) *task.Task {
-	t := &task.Task{Host: &e.host, Body: f.fn}
+	t := task.New(f.fn)
+	t.Host = &e.host
 	from := f.owner.Spec()
 	if len(e.config.Observers) > 0 || from != nil {
 		spec := e.specify(t)
@@ -118,7 +119,7 @@ func (e *Executor) newHelper(f *fork) *task.Task {
 			}
 		}
 	}
-	t.Set(t.Inherit(&f.crew.node) | task.Member)
+	t.Set(t.Inherit(f.crew.node) | task.Member)
 	f.crew.mu.Lock()
 	defer f.crew.mu.Unlock()
 	f.crew.enrol(t)
@@ -172,7 +173,7 @@ func (g *group) awaitCrew() {
 		e.hungry.Add(-1)
 	}
 	if owner != nil {
-		defer owner.DependOn(&g.node)()
+		defer owner.DependOn(g.node)()
 		e.lend(owner, func(place **worker) {
 			if t := e.stealFork(*place, g); t != nil {
 				feed()
@@ -184,7 +185,7 @@ func (g *group) awaitCrew() {
 		return
 	}
 	if g.pending.Load() > 0 {
-		e.waitFor(owner, &g.node, changed, nil)
+		e.waitFor(owner, g.node, changed, nil)
 	}
 	feed()
 }

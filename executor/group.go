@@ -23,7 +23,8 @@ const (
 
 // group is tasks that share a context and are waited for together.
 type group struct {
-	node    task.Task // the context; its Body is the group
+	record  task.Record
+	node    *task.Task // the context, in record; its Body is the group
 	ex      *Executor
 	kind    groupKind
 	isBare  bool
@@ -68,7 +69,8 @@ func groupOf(member *task.Task) *group { return groupAt(member.Parent()) }
 func (e *Executor) newGroup(ctx context.Context, kind groupKind) *group {
 	g := &group{ex: e, kind: kind}
 	g.members = g.firstFew[:0]
-	g.node.Host, g.node.Body = &e.host, g
+	g.node = g.record.Open(nil, g)
+	g.node.Host = &e.host
 	g.node.Init((task.Node | g.node.Inherit(ctx)).At(task.Running, 0))
 	setFlag(&e.mortal, true)
 	return g
@@ -79,12 +81,12 @@ func (e *Executor) newScope(ctx context.Context, config task.GroupConfig) *group
 	g.limit, g.options, g.failures.keepGoing = config.Limit, config.Options, config.KeepGoing
 	g.isBare = e.bare && g.limit == 0 && len(g.options) == 0
 	if len(e.config.Observers) > 0 {
-		e.observeScopeStart(&g.node, config.Name)
+		e.observeScopeStart(g.node, config.Name)
 	}
 	return g
 }
 
-func (g *group) Context() context.Context { return &g.node }
+func (g *group) Context() context.Context { return g.node }
 
 func (g *group) Cancel(cause error) { g.node.Stop(cause) }
 
@@ -93,16 +95,12 @@ func (g *group) Go(ctx context.Context, fn func(context.Context) error, opts []O
 	if len(opts) == 0 && g.isBare && ctx != nil && fn != nil && g.goBare(ctx, fn) {
 		return
 	}
-	t := new(task.Task)
-	if fn != nil {
-		t.Body = task.Func(fn)
-	}
 	if len(opts) == 0 {
 		opts = g.options
 	} else if len(g.options) > 0 {
 		opts = slices.Concat(g.options, opts)
 	}
-	g.submit(ctx, t, opts)
+	g.submit(ctx, task.New(fn), opts)
 }
 
 // goBare is submit for a member with no options in a scope with no limit.
@@ -113,9 +111,8 @@ func (g *group) goBare(ctx context.Context, fn task.Func) bool {
 		g.mu.Unlock()
 		return false
 	}
-	t := g.slab.New(ctx)
-	t.Host, t.Body = g.node.Host, fn
-	t.Init(t.Follow(&g.node) | g.memberFlags())
+	t := g.slab.New(ctx, g.node.Host, g.node, fn)
+	t.Init(g.node.ChildFlags() | g.memberFlags())
 	g.enrol(t)
 	g.mu.Unlock()
 	g.launch(ctx, t, false)
@@ -134,10 +131,10 @@ func (g *group) submit(ctx context.Context, t *task.Task, opts []Option) {
 	e := g.ex
 	err := e.prepare(t, opts, ctx == nil)
 	if ctx == nil {
-		ctx = &g.node
+		ctx = g.node
 	}
 	t.Detach(ctx)
-	flags := t.Follow(&g.node)
+	flags := t.Follow(g.node)
 	if spec := t.Spec(); spec != nil {
 		flags |= limitFlag(spec)
 	}
@@ -208,7 +205,7 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 		return
 	}
 	if lane := e.lane(); !e.follow(lane, t) {
-		_ = e.admit(&submission{task: t, caller: ctx, bound: &g.node, forced: forced, lane: lane})
+		_ = e.admit(&submission{task: t, caller: ctx, bound: g.node, forced: forced, lane: lane})
 	}
 	if g.watched.Load() {
 		watchMember(t)

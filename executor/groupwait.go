@@ -36,12 +36,12 @@ func (g *group) close(err error, cancelled bool) {
 	status := task.Completed
 	if err != nil {
 		if status = task.Failed; cancelled {
-			status = skipped(&g.node).status
+			status = skipped(g.node).status
 		}
 	}
 	g.node.End(status, nil)
 	if g.kind == scopeGroup && len(g.ex.config.Observers) > 0 {
-		g.ex.observeScopeEnd(&g.node, status, err)
+		g.ex.observeScopeEnd(g.node, status, err)
 	}
 }
 
@@ -133,7 +133,7 @@ func (g *group) block() {
 		cancelled = g.node.Done()
 	}
 	if owner != nil {
-		defer owner.DependOn(&g.node)()
+		defer owner.DependOn(g.node)()
 	}
-	g.ex.waitFor(owner, &g.node, changed, cancelled)
+	g.ex.waitFor(owner, g.node, changed, cancelled)
 }

@@ -41,9 +41,8 @@ func (e *Executor) postInRun(ctx context.Context, w *worker, fn task.Func) bool 
 	if !e.joinRun(w) {
 		return false
 	}
-	t := w.slab.New(ctx)
+	t := w.slab.New(ctx, &e.host, nil, fn)
 	state := task.Posted.At(task.Queued, w.id)
-	t.Host, t.Body = &e.host, fn
 	t.Init(state)
 	setFlag(&w.hasSlab, true)
 	w.in[unpinned].Add(1)

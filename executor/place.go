@@ -108,7 +108,7 @@ func (e *Executor) sample(t *task.Task, w *worker, count int) {
 	}
 	if t.Spec() == nil {
 		if spec := t.Specify(); spec != nil {
-			spec.Clock, spec.Code = e.clock, t.Body.Code()
+			spec.Clock, spec.Code = e.clock, t.Code()
 			spec.Weight = uint32(p.untimed) //nolint:gosec // At most a few runs.
 			spec.Submitted.Store(now)
 		}

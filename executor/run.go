@@ -33,7 +33,7 @@ func (e *Executor) run(t *task.Task, place **worker) {
 	var timed stopwatch
 	if w := *place; w != nil {
 		if !t.Load().Has(task.Inlined) {
-			w.show(t.Body.Code(), nameOf(spec))
+			w.show(t.Code(), nameOf(spec))
 		}
 		if spec == nil {
 			if w.untimed++; w.untimed >= w.stride.Load() {
@@ -55,7 +55,7 @@ func (e *Executor) run(t *task.Task, place **worker) {
 			self = e.newAttempt(t, spec, *place == nil)
 		}
 	}
-	err := t.Body.Run(self)
+	err := t.Run(self)
 	if timed.weight > 0 {
 		e.stopWatch(timed)
 	}

@@ -22,11 +22,7 @@ func (e *Executor) Post(ctx context.Context, fn func(context.Context) error, opt
 	if len(opts) == 0 && e.bare && ctx != nil && fn != nil && e.postInRun(ctx, lane.Load(), fn) {
 		return nil
 	}
-	t := new(task.Task)
-	if fn != nil {
-		t.Body = task.Func(fn)
-	}
-	return e.submit(ctx, t, task.Posted, opts, lane)
+	return e.submit(ctx, task.New(fn), task.Posted, opts, lane)
 }
 
 // PostAll posts each of fns in order, with the same options, and returns how
@@ -139,7 +135,7 @@ func (e *Executor) prepare(t *task.Task, opts []Option, nilContext bool) error {
 	switch {
 	case nilContext:
 		return task.ErrNilContext
-	case t.Body == nil:
+	case !t.HasWork():
 		return errNilFunc
 	}
 	return err
@@ -152,9 +148,7 @@ func (e *Executor) specify(t *task.Task) *task.Spec {
 		spec = t.Specify()
 	}
 	spec.Clock, spec.Weight = e.clock, 1
-	if t.Body != nil {
-		spec.Code = t.Body.Code()
-	}
+	spec.Code = t.Code()
 	spec.Submitted.Store(e.clock.Now())
 	return spec
 }

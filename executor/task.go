@@ -15,7 +15,7 @@ import (
 // executor, once. Most code wants Post, Submit or Start instead. Make one with
 // [NewTask].
 type Task struct {
-	record    task.Task
+	record    task.Record
 	options   Options
 	createdAt time.Time
 	used      atomic.Bool
@@ -36,7 +36,7 @@ func NewTask(fn func(context.Context) error, opts ...Option) (*Task, error) {
 		return nil, err
 	}
 	t := &Task{options: options, createdAt: time.Now()}
-	t.record.Body = task.Func(fn)
+	t.record.Open(fn, nil)
 	t.record.Specify().Options = task.Options(options)
 	// It has no executor to count it, and the top bit keeps it apart from theirs.
 	t.record.Extra().ID.Store(rand.Uint64() | 1<<63) //nolint:gosec // An ID is no secret.
@@ -54,7 +54,7 @@ func (e *Executor) Enqueue(ctx context.Context, t *Task) error {
 	case t.used.Swap(true):
 		return &refusal{e.config.Name, errTaskUsed}
 	}
-	return e.submit(ctx, &t.record, 0, nil, e.lane())
+	return e.submit(ctx, &t.record.Task, 0, nil, e.lane())
 }
 
 // Run runs t on this goroutine, with the same checks and endings as on an

@@ -12,7 +12,7 @@ var ErrNilContext = errors.New("heddle: ctx is nil")
 // Cell is a task together with its value. A result.Future is a Cell under
 // another name, so that both cost one allocation.
 type Cell[T any] struct {
-	task  Task
+	task  Record
 	fn    func(context.Context) (T, error)
 	value T
 }
@@ -20,14 +20,14 @@ type Cell[T any] struct {
 // NewCell returns a cell whose task runs fn.
 func NewCell[T any](fn func(context.Context) (T, error)) *Cell[T] {
 	c := &Cell[T]{fn: fn}
-	if fn != nil {
+	if c.task.Open(nil, nil); fn != nil {
 		c.task.Body = c
 	}
 	return c
 }
 
 // Task returns the cell's task.
-func (c *Cell[T]) Task() *Task { return &c.task }
+func (c *Cell[T]) Task() *Task { return &c.task.Task }
 
 // Run implements Body.
 func (c *Cell[T]) Run(ctx context.Context) (err error) {

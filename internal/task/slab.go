@@ -5,42 +5,44 @@ import (
 	"unsafe"
 )
 
-// maxBlock records and the allocator's header fill a size class of 1 KiB.
-const maxBlock = 15
+// maxBlock records are the most that the allocator serves without a header.
+const maxBlock = 16
 
-// Slab hands out records from small blocks, which costs about half as much as
-// one allocation each.
+// Slab makes the records of one host and parent. Tasks in a row that have the
+// same context share an origin and come from small blocks, which costs a third
+// of the time and half the memory.
 //
 // A block lives as long as any record in it. If its records had different
 // contexts, each could keep a task of an older block alive, and so on without
-// end. So a block serves one context only.
+// end.
 type Slab struct {
-	free   []Task
-	last   [2]uintptr // which context; not a reference to it
-	streak int
+	origin *origin
+	block  []Task
+	used   int
 }
 
-// New returns a record with the values of ctx, as Detach gives them.
-func (s *Slab) New(ctx context.Context) *Task {
+// New returns a record that runs fn, with the values of ctx.
+func (s *Slab) New(ctx context.Context, host *Host, parent *Task, fn Func) *Task {
 	ctx = valuesOf(ctx)
-	// Comparing the contexts themselves would panic on an uncomparable type.
-	identity := *(*[2]uintptr)(unsafe.Pointer(&ctx)) //nolint:gosec // The words are only compared.
-	if identity != s.last {
-		s.free, s.last, s.streak = nil, identity, 0
+	if s.origin == nil || !identical(s.origin.values, ctx) {
+		t := New(fn)
+		t.values, t.Host, t.parent = ctx, host, parent
+		*s = Slab{origin: t.origin}
+		return t
 	}
-	if len(s.free) == 0 {
-		s.free = make([]Task, min(maxBlock, max(1, 3*s.streak)))
+	if s.used == len(s.block) {
+		s.block, s.used = make([]Task, min(maxBlock, 3*len(s.block)+4)), 0
 	}
-	s.streak = min(s.streak+1, maxBlock)
-	t := &s.free[0]
-	if len(s.free) == 1 {
-		s.free = nil
-	} else {
-		s.free = s.free[1:]
-	}
-	t.values = ctx
+	t := &s.block[s.used]
+	s.used++
+	t.origin, t.fn = s.origin, fn
 	return t
 }
 
-// Release lets go of the current block.
-func (s *Slab) Release() { s.free = nil }
+// identical is a == b, which would panic on an uncomparable type.
+func identical(a, b context.Context) bool {
+	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b)) //nolint:gosec // The words are only compared.
+}
+
+// Release lets go of the current block and context.
+func (s *Slab) Release() { *s = Slab{} }

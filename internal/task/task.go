@@ -11,25 +11,45 @@ import (
 	"sync/atomic"
 )
 
-// Task is one submission, and the context that its function receives. It fills
-// one cache line; whatever a plain task does not need is in [Extra].
+// Task is one submission, and the context that its function receives. What
+// a task costs is mostly the garbage that it leaves, so this is four words:
+// whatever tasks can share is in origin, and whatever a plain one does not need
+// is in [Extra].
 //
 // A Task with the [Node] flag runs nothing: it is the context of a group.
 type Task struct {
 	_     [0]atomic.Uint64
 	state uint64 // atomic once the task is shared
 	extra atomic.Pointer[Extra]
+	fn    Func // belongs to whoever has claimed the task
+	*origin
+}
 
-	// Fixed before the task is shared.
+// origin is fixed before a task is shared.
+type origin struct {
 	values context.Context
 	parent *Task
 	Host   *Host
-
-	// Body belongs to whoever has claimed the task.
+	// Body stands in for fn, if it is not nil.
 	Body Body
 }
 
-// Body is the work of a task.
+// Record is a task with an origin of its own.
+type Record struct {
+	Task
+	own origin
+}
+
+// Open readies r to run fn, or else body.
+func (r *Record) Open(fn Func, body Body) *Task {
+	r.origin, r.fn, r.own.Body = &r.own, fn, body
+	return &r.Task
+}
+
+// New returns a task that runs fn.
+func New(fn Func) *Task { return new(Record).Open(fn, nil) }
+
+// Body is work that is more than a Func.
 type Body interface {
 	Run(ctx context.Context) error
 	// Code returns the address of the user's function, to name it by.
@@ -38,17 +58,39 @@ type Body interface {
 	Drop()
 }
 
-// Func is the Body of a task that has no value.
+// Func is the function of a task that has no value.
 type Func func(context.Context) error
-
-// Run calls f.
-func (f Func) Run(ctx context.Context) error { return f(ctx) }
 
 // Code returns f's address.
 func (f Func) Code() uintptr { return reflect.ValueOf(f).Pointer() }
 
-// Drop does nothing: the task holds the only reference.
-func (Func) Drop() {}
+// HasWork reports whether t has something to run.
+func (t *Task) HasWork() bool { return t.fn != nil || t.Body != nil }
+
+// Run calls t's function.
+func (t *Task) Run(ctx context.Context) error {
+	if t.fn != nil {
+		return t.fn(ctx)
+	}
+	return t.Body.Run(ctx)
+}
+
+// Code returns the address of the user's function, or 0, until Drop is called.
+func (t *Task) Code() uintptr {
+	if t.Body != nil {
+		return t.Body.Code()
+	}
+	return t.fn.Code()
+}
+
+// Drop lets go of the user's function.
+func (t *Task) Drop() {
+	if t.fn != nil {
+		t.fn = nil
+	} else if t.Body != nil {
+		t.Body.Drop()
+	}
+}
 
 // maxHops bounds the walk up a chain of parents in Over and Deadline.
 const maxHops = 8
@@ -81,9 +123,14 @@ func (t *Task) Inherit(ctx context.Context) State {
 // state must have.
 func (t *Task) Follow(parent *Task) State {
 	t.parent = parent
-	hops := parent.Load().hops() + 1
+	return parent.ChildFlags()
+}
+
+// ChildFlags returns the flags that the first state of a child of t must have.
+func (t *Task) ChildFlags() State {
+	hops := t.Load().hops() + 1
 	if hops == maxHops {
-		parent.signal()
+		t.signal()
 		hops = 0
 	}
 	return State(hops) << hopsShift
