@@ -25,17 +25,19 @@ type command struct {
 	plan
 	suites  []suite
 	profile string
+	docs    string
 }
 
 func parse(args []string) (command, error) {
 	c := command{plan: plan{rows: regexp.MustCompile(""), only: regexp.MustCompile(""), patience: 30 * time.Second}}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
-	name := flags.String("suite", "targets", "targets, extra, sweep or all")
+	name := flags.String("suite", targetSuite, "targets, extra, sweep or all")
 	flags.TextVar(c.rows, "rows", c.rows, "run the rows whose name, or name/background or name/request, matches this `regexp`")
 	flags.TextVar(c.only, "only", c.only, "run the contenders whose name matches this `regexp`")
 	flags.IntVar(&c.rounds, "rounds", 5, "how many trials a median is taken of")
 	flags.Float64Var(&c.scale, "scale", 1, "multiply the operations of each trial by this")
 	flags.StringVar(&c.profile, "cpuprofile", "", "write a CPU profile to this `file`")
+	flags.StringVar(&c.docs, "docs", "", "rewrite the figures of performance.md in this `directory`; needs -suite all")
 	if err := flags.Parse(args); err != nil {
 		return c, err
 	}
@@ -49,6 +51,8 @@ func parse(args []string) (command, error) {
 		return c, fmt.Errorf("unexpected argument %q: choose rows with -rows", flags.Arg(0))
 	case len(c.suites) == 0:
 		return c, fmt.Errorf("-suite is %q: use targets, extra, sweep or all", *name)
+	case c.docs != "" && (*name != "all" || c.rows.String() != "" || c.only.String() != ""):
+		return c, errors.New("-docs publishes one whole run: use -suite all, without -rows or -only")
 	case c.rounds < 1:
 		return c, fmt.Errorf("-rounds is %d: use 1 or more", c.rounds)
 	case c.scale > 0 && c.scale <= 100:
@@ -89,6 +93,9 @@ func run(args []string, out io.Writer) (err error) {
 	}
 	if len(measured) == 0 {
 		return errors.New("nothing matches -rows and -only in this -suite")
+	}
+	if c.docs != "" {
+		return publish(c.docs, c.plan, measured)
 	}
 	return nil
 }

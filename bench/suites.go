@@ -8,10 +8,22 @@ type suite struct {
 	rows func() []row
 }
 
+const targetSuite = "targets"
+
 func suites() []suite {
-	return []suite{{"targets", targetRows}}
+	return []suite{{targetSuite, targetRows}, {"extra", extraRows}, {"sweep", sweepRows}}
 }
 
 func targetRows() []row {
-	return slices.Concat(postRows(), futureRows(), longTaskRows(), []row{idleRow()})
+	return slices.Concat(
+		postRows(), futureRows(), longTaskRows(),
+		keyRows(), []row{urgentRow()}, tracedRows(), []row{idleRow()},
+	)
+}
+
+func extraRows() []row {
+	return slices.Concat(
+		handleRows(), optionRows(), pluginRows(), fullRows(),
+		[]row{statsRow()},
+	)
 }

@@ -56,8 +56,9 @@ func (t *trial) time(work func()) {
 	cpu, start := t.processTime(), time.Now()
 	work()
 	wall := time.Since(start)
-	cpu = t.processTime() - cpu
+	// The kernel books a running thread's time late. This stops them all first.
 	runtime.ReadMemStats(&after)
+	cpu = t.processTime() - cpu
 
 	ops := float64(t.ops)
 	t.sample = sample{float64(wall) / ops, float64(cpu) / ops, float64(after.Mallocs-before.Mallocs) / ops}
