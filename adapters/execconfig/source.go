@@ -1,0 +1,102 @@
+// Package execconfig reads executors' settings from YAML or JSON, or from an
+// application's koanf instance, with HEDDLE_<EXECUTOR>_<KEY> environment
+// variables over them. It works without fx.
+//
+// Reading is strict. An unknown key or plugin, a duplicate or a bad value is an
+// error that names the file, the key and the valid choices.
+// docs/configuration.md lists the keys.
+package execconfig
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/knadh/koanf/v2"
+)
+
+// MaxSize is the size in bytes of the largest file that is read.
+const MaxSize = 1 << 20
+
+// Source is a parsed config, with the environment as it was then. Its methods
+// may be called concurrently.
+type Source struct {
+	origin    string
+	root      *node
+	variables map[string]variable
+	// unterminated is true if the text did not end in a line break, and sealed
+	// if its syntax shows that nothing is missing from the end.
+	unterminated, sealed bool
+}
+
+// Load reads a YAML or JSON file.
+func Load(path string) (*Source, error) {
+	data, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// ReadFile returns the bytes that [Load] would parse. It stops reading just
+// past [MaxSize], and leaves the refusal to [Parse].
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path) //nolint:gosec // The application chooses its config file.
+	if err != nil {
+		return nil, fmt.Errorf("execconfig: %w", err)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, fmt.Errorf("execconfig: %w", err)
+	}
+	return data, nil
+}
+
+// Parse reads YAML or JSON text. origin names it in errors. With no data, the
+// environment alone counts.
+func Parse(origin string, data []byte) (*Source, error) {
+	if len(data) > MaxSize {
+		return nil, fmt.Errorf("execconfig: %s: larger than the limit of %d bytes", origin, MaxSize)
+	}
+	root, sealed, err := parseYAML(data)
+	if err != nil {
+		return nil, fmt.Errorf("execconfig: %s: %w", origin, err)
+	}
+	source, err := newSource(origin, root)
+	if err != nil {
+		return nil, err
+	}
+	source.sealed, source.unterminated = sealed, len(data) > 0 && data[len(data)-1] != '\n'
+	return source, nil
+}
+
+// FromKoanf reads the config that an application has loaded itself. It has
+// "executors" at its top: for one that is further down, pass k.Cut("heddle").
+// origin names it in errors.
+func FromKoanf(origin string, k *koanf.Koanf) (*Source, error) {
+	if k == nil {
+		return nil, errors.New("execconfig: FromKoanf: k is nil")
+	}
+	return newSource(origin, nodeOf(k.Raw()))
+}
+
+func newSource(origin string, root *node) (*Source, error) {
+	if root.kind != mapping && root.kind != empty {
+		return nil, fmt.Errorf("execconfig: %s: holds %s; it must hold sections, such as \"executors:\"", origin, root.describe())
+	}
+	variables, err := readEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	return &Source{origin: origin, root: root, variables: variables}, nil
+}
+
+var errNilSource = errors.New("execconfig: the Source is nil or zero; make one with Load, Parse or FromKoanf")
+
+func (s *Source) check() error {
+	if s == nil || s.root == nil {
+		return errNilSource
+	}
+	return nil
+}

@@ -1,0 +1,5 @@
+executors:
+  default:
+    workers: 8
+  io:
+    workers: 256
