@@ -106,7 +106,9 @@ func (r *reader) readExecutor(v value, config executor.Config, plugins registry)
 	var written executorKeys
 	target := reflect.ValueOf(&written).Elem()
 	r.decode(v, target)
-	written.apply(&config)
+	if err := written.apply(&config); err != nil {
+		r.fail(v, "%w", err)
+	}
 	keys, fields := keysOf(target.Type())
 	values := make(map[string]any, len(keys))
 	for i, key := range keys {

@@ -18,12 +18,13 @@ type executorKeys struct {
 	DefaultTimeout  *time.Duration       `koanf:"default_timeout"`
 	DrainOnShutdown *bool                `koanf:"drain_on_shutdown"`
 	Stealing        *bool                `koanf:"stealing"`
+	RateLimit       rateKeys             `koanf:"rate_limit"`
 	KeyLimit        keyLimits            `koanf:"key_limit"`
 	Keys            map[string]keyLimits `koanf:"keys"`
 }
 
 // apply puts the keys that are set, other than plugins, in config.
-func (k *executorKeys) apply(config *executor.Config) {
+func (k *executorKeys) apply(config *executor.Config) error {
 	if k.Workers != nil {
 		config.Workers = int(*k.Workers)
 	}
@@ -43,6 +44,7 @@ func (k *executorKeys) apply(config *executor.Config) {
 		config.NoStealing = !*k.Stealing
 	}
 	k.applyKeyLimits(config)
+	return k.applyRates(config)
 }
 
 type workerCount int
@@ -53,11 +55,13 @@ func (w *workerCount) UnmarshalText(text []byte) error {
 	return err
 }
 
+const unbounded = "unbounded"
+
 // capacity refuses 0, which some would read as no room and some as no limit.
 type capacity int
 
 func (c *capacity) UnmarshalText(text []byte) error {
-	if fold(string(text)) == "unbounded" {
+	if fold(string(text)) == unbounded {
 		*c = executor.Unbounded
 		return nil
 	}

@@ -7,6 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"go.uber.org/zap"
+
+	"github.com/heddle/heddle/adapters/execzap"
 	"github.com/heddle/heddle/executor"
 )
 
@@ -24,7 +27,7 @@ func leaving(ctx context.Context, parts int, most time.Duration) (context.Contex
 // drain shuts the executors down. Of fx's usual 15 s, tasks have 11.25 s to
 // finish, those that are then cancelled have 0.75 s to return, and 3 s are left
 // for the flush and for later hooks.
-func drain(ctx context.Context, all Executors) error {
+func drain(ctx context.Context, all Executors, logger *zap.Logger) error {
 	finishing, cancel := leaving(ctx, 4, 5*time.Second)
 	defer cancel()
 	returning, cancel := leaving(ctx, 5, 4*time.Second)
@@ -45,15 +48,15 @@ func drain(ctx context.Context, all Executors) error {
 	if len(all) > 1 {
 		all.resume()
 		draining.settle(finishing)
-		cancelErr = cancelling.shutdown(finishing)
+		cancelErr = cancelling.shutdown(finishing, logger)
 		draining.settle(finishing) // Cancelled tasks may have posted.
 	} else {
 		draining = all
 	}
-	err := errors.Join(cancelErr, draining.shutdown(finishing))
+	err := errors.Join(cancelErr, draining.shutdown(finishing, logger))
 	if err != nil {
 		// What Needs names is about to close under tasks that are cleaning up.
-		_ = all.shutdown(returning) // err already says what was cut off
+		_ = all.shutdown(returning, nil) // err already says what was cut off
 	}
 	return err
 }
@@ -89,8 +92,8 @@ func (all Executors) submitted() []uint64 {
 	return counts
 }
 
-func (all Executors) shutdown(ctx context.Context) error {
-	return together(all, func(ex *executor.Executor) error { return ex.Shutdown(ctx) })
+func (all Executors) shutdown(ctx context.Context, logger *zap.Logger) error {
+	return together(all, func(ex *executor.Executor) error { return execzap.Shutdown(ctx, logger, ex) })
 }
 
 // together calls stop on every item at once, so that one that is stuck takes

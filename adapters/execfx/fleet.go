@@ -9,6 +9,7 @@ import (
 	"go.uber.org/fx"
 
 	"github.com/heddle/heddle/adapters/execconfig"
+	"github.com/heddle/heddle/adapters/execzap"
 	"github.com/heddle/heddle/executor"
 )
 
@@ -36,6 +37,7 @@ func (all Executors) fallback() (*executor.Executor, error) { return all.Named(d
 // them all, so that one hook can stop them together.
 type fleet struct {
 	executors Executors
+	telemetry *telemetry
 	source    *execconfig.Source
 	settings  map[string]execconfig.Settings
 }
@@ -62,7 +64,7 @@ func newFleet(p fleetParams) (*fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fleet{source: source, settings: settings}
+	f := &fleet{telemetry: p.Telemetry, source: source, settings: settings}
 	for _, base := range p.Schema.Executors {
 		config := settings[base.Name].Config
 		config.Observers = slices.Concat(config.Observers, p.Observers)
@@ -72,6 +74,17 @@ func newFleet(p fleetParams) (*fleet, error) {
 		}
 		f.executors = append(f.executors, ex)
 	}
-	p.Lifecycle.Append(fx.StopHook(func(ctx context.Context) error { return drain(ctx, f.executors) }))
+	p.Lifecycle.Append(fx.StartStopHook(f.start, f.stop))
 	return f, nil
+}
+
+func (f *fleet) start() {
+	for _, ex := range f.executors {
+		execzap.Started(f.telemetry.logger, ex)
+	}
+}
+
+func (f *fleet) stop(ctx context.Context) error {
+	defer f.telemetry.flush(ctx)
+	return drain(ctx, f.executors, f.telemetry.logger)
 }

@@ -21,14 +21,14 @@ import (
 	"github.com/heddle/heddle/executor"
 )
 
-// Module provides the default *executor.Executor, and [Executors]. List it
-// before the application's own modules: what is built after the executors
-// stops before them, and so can submit until its end.
+// Module provides the default *executor.Executor, [Executors] and *[Jobs].
+// List it before the application's own modules: what is built after the
+// executors stops before them, and so can submit until its end.
 var Module = fx.Module("heddle",
 	builtins(),
-	fx.Provide(newSchema, newTelemetry, newFleet, (*fleet).list, Executors.fallback),
+	fx.Provide(newSchema, newTelemetry, newFleet, (*fleet).list, Executors.fallback, newJobs),
 	provideNamed(defaultName),
-	fx.Invoke(func(Executors) {}),
+	fx.Invoke(func(*Jobs) {}),
 )
 
 const defaultName = "default"
@@ -36,6 +36,7 @@ const defaultName = "default"
 // The value groups through which options reach the module.
 const (
 	basesGroup     = `group:"heddle.executors"`
+	jobsGroup      = `group:"heddle.jobs"`
 	needsGroup     = `group:"heddle.needs"`
 	observersGroup = `group:"heddle.observers"`
 	pluginsGroup   = `group:"heddle.plugins"`
