@@ -25,18 +25,12 @@ func (e *Executor) await(ctx context.Context, t *task.Task) {
 	if source := t.Source(); t.Load().Has(task.Limited) || source != nil && source.Done() != interrupted {
 		t.Watch()
 	}
-	switch {
-	case waiter != nil:
+	if waiter == nil {
+		e.sleepOn(t, interrupted)
+	} else {
 		e.want(t)
 		defer waiter.DependOn(t)()
 		e.waitFor(waiter, t, t.Finished(), interrupted)
-	case interrupted == nil:
-		<-t.Finished()
-	default:
-		select {
-		case <-t.Finished():
-		case <-interrupted:
-		}
 	}
 	t.Notice()
 }

@@ -61,6 +61,7 @@ type Executor struct {
 	keys   keys
 	naps   naps
 	faults faults
+	bells  [1 << bellBits]bell
 
 	// lobby counts the tasks that are on no worker: refused, held or dedicated.
 	lobby  worker

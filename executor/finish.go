@@ -42,6 +42,9 @@ func (e *Executor) finish(t *task.Task, end ending, place **worker) {
 // end is step 1. It returns the state before.
 func (e *Executor) end(t *task.Task, end ending, place **worker) task.State {
 	state := t.End(end.status, end.err)
+	if state.Has(task.Belled) {
+		e.bellOf(t).ring <- struct{}{}
+	}
 	if state.Has(task.Away | task.Lending) {
 		*place = e.vacate(t)
 	}

@@ -15,6 +15,7 @@ const handSize = 64
 type hand struct {
 	from      *worker
 	next, end int
+	played    uint64
 	tasks     *[handSize]*task.Task
 }
 
@@ -30,11 +31,16 @@ func (h *hand) deal(from *worker) {
 	h.from, h.next, h.end = from, 0, copy(h.tasks[:], rest)
 }
 
-func (h *hand) discard() {
-	if h.end > 0 {
-		clear(h.tasks[:h.end])
-		h.next, h.end = 0, 0
+func (w *worker) discardHand() {
+	h := &w.hand
+	if h.end == 0 {
+		return
 	}
+	if h.from != w {
+		w.steals.Add(h.played)
+	}
+	clear(h.tasks[:h.end])
+	h.next, h.end, h.played = 0, 0, 0
 }
 
 // playHand claims the next task in w's hand, unless something may go first.
@@ -52,10 +58,11 @@ func (e *Executor) playHand(w *worker) *task.Task {
 		}
 		if t.Swap(from, from.At(task.Running, w.id)) {
 			w.turn++
-			e.taken(h.from, w, from)
+			h.played++
+			e.departed(h.from, from)
 			return t
 		}
 	}
-	h.discard()
+	w.discardHand()
 	return nil
 }

@@ -48,8 +48,7 @@ type lane = atomic.Pointer[worker]
 // goroutine-local storage, but stacks differ, and a collision is harmless.
 func (e *Executor) lane() *lane {
 	var onStack byte
-	page := uint64(uintptr(unsafe.Pointer(&onStack))) >> 11 //nolint:gosec // The address is only hashed.
-	return &e.lanes[page*0x9e3779b97f4a7c15>>(64-laneBits)]
+	return &e.lanes[spread(uintptr(unsafe.Pointer(&onStack))>>11, laneBits)] //nolint:gosec // The address is only hashed.
 }
 
 func isPlain(t *task.Task) bool {

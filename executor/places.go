@@ -114,6 +114,7 @@ func (e *Executor) release(w *worker) {
 // releaseLocked gives w to a task that has started and has no place. Failing
 // that, w becomes idle, and is woken at once if there is work.
 func (e *Executor) releaseLocked(w *worker) {
+	w.discardHand()
 	if !w.retired.Load() {
 		for _, needy := range []*list.List{&e.owing, &e.lacking} {
 			if first := needy.Front(); first != nil {
@@ -127,7 +128,6 @@ func (e *Executor) releaseLocked(w *worker) {
 	}
 	wasCrowded := e.surplus > 0
 	w.wanted.prune()
-	w.hand.discard()
 	w.held = false
 	e.held--
 	setFlag(&w.busy, false)

@@ -26,7 +26,7 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 			break
 		}
 		inOrder := l.head.Firm && l.head.Urgency == 0
-		if t, from = e.pop(w, l, taker); t != nil && inOrder && w.nextLine(true) == nil && isPlain(t) {
+		if t, from = e.pop(w, l, taker); t != nil && inOrder && taker.runsTinyTasks() && w.nextLine(true) == nil && isPlain(t) {
 			taker.hand.deal(w)
 		}
 	}
@@ -35,20 +35,16 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 	}
 	e.publish(w)
 	w.mu.Unlock()
-	if t != nil {
-		e.taken(w, taker, from)
+	if t == nil {
+		return nil
 	}
-	return t
-}
-
-// taken counts a task that taker has claimed from w in state from.
-func (e *Executor) taken(w, taker *worker, from task.State) {
 	if taker != w {
 		taker.steals.Add(1)
 	}
 	// The worker is busy before the task stops counting, so its load never dips.
 	setFlag(&taker.busy, true)
 	e.departed(w, from)
+	return t
 }
 
 // nextLine returns the line whose head runs first, or nil.

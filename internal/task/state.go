@@ -47,6 +47,8 @@ const (
 	Lending
 	// Away: its executor keeps a record of which place it holds.
 	Away
+	// Belled: a goroutine waits for it on a bell of its executor.
+	Belled
 	// Yielded: it, or work that it waits for, has given up its place.
 	Yielded
 
@@ -103,6 +105,9 @@ func (t *Task) Set(flags State) State { return State(atomic.OrUint64(&t.state, u
 // Init sets the state of a task that no other goroutine can see yet, which
 // saves a locked instruction.
 func (t *Task) Init(s State) { t.state = uint64(s) }
+
+// Clear clears flags and returns the state before.
+func (t *Task) Clear(flags State) State { return State(atomic.AndUint64(&t.state, ^uint64(flags))) }
 
 // Move sets the status, the worker and flags of a task that the caller has
 // claimed, and clears the flags of its last position. It returns the new state.
