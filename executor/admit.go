@@ -41,6 +41,7 @@ func (e *Executor) admit(s *submission) error {
 				return e.refuse(t, e.rejection(result.ErrShutdown))
 			}
 			s.entitled = true
+			e.drainEntries.Add(1)
 			defer e.letClose() //nolint:gocritic // It is reached once: entitled is now true.
 		case again:
 		}
@@ -82,7 +83,8 @@ func (e *Executor) mayEnterDrain(s *submission) bool {
 	if spec := s.task.Spec(); s.forced || spec != nil && spec.AllowAfterStop {
 		return true
 	}
-	return e.ownAncestor(task.Caller(s.caller)) != nil
+	caller, peers := task.Caller(s.caller), e.peers.Load()
+	return e.ownAncestor(caller) != nil || peers != nil && isTaskOf(caller, *peers)
 }
 
 // ownAncestor returns the nearest running task of e among t and its ancestors.

@@ -97,12 +97,13 @@ func (e *Executor) checkIdleLocked() {
 	if !e.watched.Load() || e.held > 0 || e.passes > 0 || len(e.stays) > 0 || !e.totals().idle() {
 		return
 	}
-	e.watched.Store(false)
+	phase := e.phase.Load()
+	e.watched.Store(phase != open)
 	if e.quiet != nil {
 		close(e.quiet)
 		e.quiet = nil
 	}
-	if phase := e.phase.Load(); phase == draining || phase == aborting {
+	if phase == draining && e.lingering == 0 || phase == aborting {
 		e.stop()
 	}
 }

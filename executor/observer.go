@@ -48,6 +48,26 @@ type RetryObserver interface {
 	AttemptFailed(ctx context.Context, info Info)
 }
 
+// AttemptObserver is an [Observer] that also sees the start of further attempts.
+type AttemptObserver interface {
+	Observer
+	// AttemptStarted is called on the task's goroutine just before each attempt
+	// after the first. info has the number, worker and start of that attempt.
+	AttemptStarted(ctx context.Context, info Info)
+}
+
+func (e *Executor) observeAttemptStart(attempt *task.Task) {
+	if len(e.config.Observers) == 0 || attempt.Spec().Attempt.Load() == 1 {
+		return
+	}
+	info := e.describe(attempt)
+	e.observe(attempt, func(o Observer, ctx context.Context) {
+		if o, ok := o.(AttemptObserver); ok {
+			o.AttemptStarted(ctx, info)
+		}
+	})
+}
+
 // observeStart lets each observer add values to t, by way of start.
 func (e *Executor) observeStart(t *task.Task, start func(Observer, context.Context) context.Context) {
 	values := t.Values()

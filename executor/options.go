@@ -146,7 +146,8 @@ func WithWhenFull(action FullAction) Option {
 //
 // Delay is called after each attempt that failed or ran past its timeout, with
 // the number of that attempt, from 1. It is called concurrently for different
-// tasks, and must not block.
+// tasks, and must not block. If the policy also has a method Validate() error,
+// WithRetry refuses one for which that fails.
 type RetryPolicy = interface {
 	Delay(attempt int, err error) (delay time.Duration, again bool)
 }
@@ -159,6 +160,11 @@ func WithRetry(policy RetryPolicy) Option {
 	return task.NewOption(argument{Retry: policy}, func(o *task.Options, a argument) error {
 		if a.Retry == nil {
 			return errors.New("heddle: WithRetry: policy is nil")
+		}
+		if policy, ok := a.Retry.(interface{ Validate() error }); ok {
+			if err := policy.Validate(); err != nil {
+				return fmt.Errorf("heddle: WithRetry: %w", err)
+			}
 		}
 		o.Retry = a.Retry
 		return nil

@@ -53,6 +53,7 @@ func (e *Executor) run(t *task.Task, place **worker) {
 		e.begin(t, spec)
 		if spec.Retry != nil {
 			self = e.newAttempt(t, spec, *place == nil)
+			e.observeAttemptStart(self)
 		}
 	}
 	err := t.Run(self)
@@ -61,6 +62,9 @@ func (e *Executor) run(t *task.Task, place **worker) {
 	}
 	end := ending{status: task.Completed}
 	if err != nil || self.Over() {
+		// An error whose methods panic, such as a nil *fs.PathError, must do so
+		// here, where that is the task's own panic.
+		_ = hasPanic(err)
 		end = judge(self, err)
 	}
 	returned = true

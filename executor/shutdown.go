@@ -27,7 +27,12 @@ type life struct {
 
 	watched atomic.Bool // somebody waits for the executor to be idle
 
+	// For ShutdownAll.
+	peers        atomic.Pointer[[]*Executor] // whose tasks may submit during the drain
+	drainEntries atomic.Uint64
+
 	// Under Executor.mu.
+	lingering  int // reasons not to stop though idle
 	goroutines int
 	passes     int           // reasons not to count as idle yet
 	quiet      chan struct{} // closed when next idle
@@ -57,6 +62,7 @@ func (e *Executor) Shutdown(ctx context.Context) error {
 		return err
 	}
 	e.beginDrain()
+	e.cancelIfConfigured()
 	if e.ownAncestor(task.Caller(ctx)) != nil {
 		return nil
 	}
@@ -97,10 +103,15 @@ func (e *Executor) beginDrain() {
 	defer e.letClose()
 	e.endLife(result.ErrShutdown)
 	e.awaitSubmitters()
+	if !e.config.CancelOnShutdown || e.peers.Load() != nil {
+		e.setPaused(false)
+	}
+}
+
+func (e *Executor) cancelIfConfigured() {
 	if e.config.CancelOnShutdown {
 		e.abort(result.ErrShutdown)
 	}
-	e.setPaused(false)
 }
 
 func (e *Executor) awaitSubmitters() {
