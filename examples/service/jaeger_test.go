@@ -1,0 +1,121 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// jaeger is the real Jaeger, built from tools/jaeger.
+type jaeger struct{ query, otlp string }
+
+func startJaeger(t *testing.T) *jaeger {
+	// With -n, go tool builds the tool and prints its path.
+	build := exec.CommandContext(t.Context(), "go", "-C", "../../tools/jaeger", "tool", "-n", "jaeger")
+	build.Stderr = t.Output()
+	path, err := build.Output()
+	require.NoError(t, err, "building Jaeger")
+
+	ports := freePorts(t, 2)
+	p := start(t, []string{"JAEGER_QUERY_PORT=" + ports[0], "JAEGER_OTLP_PORT=" + ports[1]},
+		strings.TrimSpace(string(path)), "--config", "../../tools/jaeger/config.yaml")
+	j := &jaeger{query: "http://127.0.0.1:" + ports[0], otlp: "http://127.0.0.1:" + ports[1]}
+	p.await(t, "Jaeger's ports", func() bool {
+		_, queryErr := get(j.query + "/api/services")
+		_, otlpErr := get(j.otlp)
+		return queryErr == nil && otlpErr == nil
+	})
+	return j
+}
+
+// freePorts is for Jaeger, which does not say which port it got for port 0.
+func freePorts(t *testing.T, n int) (ports []string) {
+	for range n {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		require.NoError(t, err)
+		defer func() { assert.NoError(t, listener.Close()) }()
+		_, port, err := net.SplitHostPort(listener.Addr().String())
+		require.NoError(t, err)
+		ports = append(ports, port)
+	}
+	return ports
+}
+
+// traces returns what Jaeger's API has at a path under /api/traces.
+func (j *jaeger) traces(t *testing.T, path string) []storedTrace {
+	response, err := get(j.query + "/api/traces" + path)
+	require.NoError(t, err)
+	require.Equal(t, http.StatusOK, response.status, response.body)
+	var found struct{ Data []storedTrace }
+	require.NoError(t, json.Unmarshal([]byte(response.body), &found))
+	return found.Data
+}
+
+func (j *jaeger) trace(t *testing.T, id string) storedTrace {
+	found := j.traces(t, "/"+id)
+	require.Len(t, found, 1)
+	return found[0]
+}
+
+type storedTrace struct{ Spans []storedSpan }
+
+type storedSpan struct {
+	TraceID, SpanID, OperationName string
+	References                     []reference
+	Tags                           tags
+	Logs                           []struct{ Fields tags }
+}
+
+type reference struct{ RefType, TraceID, SpanID string }
+
+type tags []struct {
+	Key   string
+	Value any
+}
+
+func (tags tags) get(key string) string {
+	for _, tag := range tags {
+		if tag.Key == key {
+			return fmt.Sprint(tag.Value)
+		}
+	}
+	return ""
+}
+
+// tree returns a line for each span: the names from the root down, then its
+// executor, its status, and whether it is an error.
+func (trace storedTrace) tree() (lines []string) {
+	for _, span := range trace.Spans {
+		line := []string{trace.path(span), span.Tags.get("heddle.executor"), span.Tags.get("heddle.status"), span.Tags.get("otel.status_code")}
+		lines = append(lines, strings.Join(strings.Fields(strings.Join(line, " ")), " "))
+	}
+	return lines
+}
+
+func (trace storedTrace) path(span storedSpan) string {
+	for _, parent := range trace.Spans {
+		for _, ref := range span.References {
+			if ref == (reference{"CHILD_OF", parent.TraceID, parent.SpanID}) {
+				return trace.path(parent) + " > " + span.OperationName
+			}
+		}
+	}
+	return span.OperationName
+}
+
+func (trace storedTrace) span(t *testing.T, name string) storedSpan {
+	for _, span := range trace.Spans {
+		if span.OperationName == name {
+			return span
+		}
+	}
+	require.FailNow(t, "no span named "+name, "%q", trace.tree())
+	return storedSpan{}
+}
