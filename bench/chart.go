@@ -18,7 +18,7 @@ const (
 // A canvas collects SVG elements. Its x axis is the logarithm of a ratio, so
 // that twice as fast and twice as slow are equally long.
 type canvas struct {
-	strings.Builder
+	svg       strings.Builder
 	low, high float64 // the powers of two at the ends of the axis
 }
 
@@ -28,11 +28,11 @@ func (c *canvas) x(ratio float64) float64 {
 }
 
 func (c *canvas) rect(x1, x2, y, height float64, colour string) {
-	fmt.Fprintf(c, "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='%s'/>\n", min(x1, x2), y, math.Abs(x2-x1), height, colour)
+	fmt.Fprintf(&c.svg, "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='%s'/>\n", min(x1, x2), y, math.Abs(x2-x1), height, colour)
 }
 
 func (c *canvas) text(x, y float64, size int, anchor, text string) {
-	fmt.Fprintf(c, "<text x='%.1f' y='%.1f' font-size='%d' text-anchor='%s'>%s</text>\n", x, y, size, anchor, html.EscapeString(text))
+	fmt.Fprintf(&c.svg, "<text x='%.1f' y='%.1f' font-size='%d' text-anchor='%s'>%s</text>\n", x, y, size, anchor, html.EscapeString(text))
 }
 
 // chart draws a bar for each outcome, and a mark at each row's target.
@@ -48,7 +48,7 @@ func chart(outcomes []outcome, caption string) string {
 	}
 	bottom := float64(plotTop + rowHeight*len(outcomes)/kinds)
 
-	fmt.Fprintf(c, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%g' viewBox='0 0 %[1]d %[2]g' font-family='sans-serif' fill='%s'>\n",
+	fmt.Fprintf(&c.svg, "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%g' viewBox='0 0 %[1]d %[2]g' font-family='sans-serif' fill='%s'>\n",
 		chartWidth, bottom+32, inkColour)
 	c.rect(0, chartWidth, 0, bottom+32, "#fff")
 	c.legend()
@@ -65,7 +65,7 @@ func chart(outcomes []outcome, caption string) string {
 		}
 		c.bar(y, verdicts[i], o.row.target.ratio)
 	}
-	return c.String() + "</svg>\n"
+	return c.svg.String() + "</svg>\n"
 }
 
 func (c *canvas) legend() {

@@ -5,9 +5,12 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/policy"
 	"github.com/heddle/heddle/queue"
+	"github.com/heddle/heddle/ratelimit"
 	"github.com/heddle/heddle/waitstrategy"
 )
 
@@ -28,7 +31,24 @@ func pluginRows() []row {
 		with("waitstrategy.Spin", executor.Config{Wait: waitstrategy.Spin()}),
 		with("waitstrategy.Backoff", executor.Config{Wait: waitstrategy.Backoff()}),
 		with("NoStealing", executor.Config{NoStealing: true}),
+		featureRow("a rate limit that is never reached", beside(limitedPool, limitByHand)...),
 		with("an observer that does nothing", executor.Config{Observers: []executor.Observer{blindObserver{}}}),
+	}
+}
+
+// ampleRate is more tasks a second than any contender starts.
+const ampleRate = 1e9
+
+func limitedPool(t *trial, workers int, body func(int)) func(int) {
+	limiter := must(ratelimit.New(ratelimit.Config{Total: ratelimit.Limit{PerSecond: ampleRate}}))
+	return heddlePool(executor.Config{RateLimit: limiter})(t, workers, body)
+}
+
+func limitByHand(t *trial, body func(int)) func(int) {
+	limiter := rate.NewLimiter(ampleRate, ampleRate/100)
+	return func(i int) {
+		t.check(limiter.Wait(t.ctx))
+		body(i)
 	}
 }
 

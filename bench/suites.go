@@ -16,7 +16,8 @@ func suites() []suite {
 
 func targetRows() []row {
 	return slices.Concat(
-		postRows(), futureRows(), longTaskRows(),
+		postRows(), futureRows(), []row{scopeRow()}, loopRows(), []row{joinRow()},
+		longTaskRows(), []row{mapSeqRow(), sortRow()},
 		keyRows(), []row{urgentRow()}, tracedRows(), []row{idleRow()},
 	)
 }
@@ -24,6 +25,6 @@ func targetRows() []row {
 func extraRows() []row {
 	return slices.Concat(
 		handleRows(), optionRows(), pluginRows(), fullRows(),
-		[]row{statsRow()},
+		nestedScopeRows(), []row{statsRow(), jobsRow(), wiredRow()},
 	)
 }

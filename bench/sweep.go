@@ -29,7 +29,7 @@ func sweepRows() []row {
 		50 * time.Nanosecond, 250 * time.Nanosecond, time.Microsecond, 10 * time.Microsecond,
 		100 * time.Microsecond, time.Millisecond, 10 * time.Millisecond,
 	} {
-		ops := min(100_000, int(20*time.Millisecond/length)*cores())
+		ops := min(100_000, max(2, int(10*time.Millisecond/length))*cores())
 		add(fmt.Sprint("task length: ", length), ops, stream(1, cores(), compute(length)), append(mainPools(), serialEntry())...)
 	}
 	return rows

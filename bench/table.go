@@ -83,4 +83,9 @@ func nanos(ns float64) string {
 
 func allocs(n float64) string { return fmt.Sprintf("%.2f", n) }
 
-func times(ratio float64) string { return fmt.Sprintf("%.2fx", ratio) }
+func times(ratio float64) string {
+	if ratio < 1 {
+		return fmt.Sprintf("%.3fx", ratio)
+	}
+	return fmt.Sprintf("%.2fx", ratio)
+}

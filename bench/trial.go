@@ -17,6 +17,7 @@ type trial struct {
 	// patience is how long to wait for tasks before calling them lost.
 	patience time.Duration
 
+	timed    bool
 	sample   sample
 	cleanups []func()
 
@@ -39,7 +40,7 @@ func runTrial(c contender, kind contextKind, ops int, patience time.Duration) (s
 	for i := len(t.cleanups) - 1; i >= 0; i-- {
 		t.cleanups[i]()
 	}
-	if t.sample == (sample{}) {
+	if !t.timed {
 		t.check(errors.New("nothing was timed"))
 	}
 	if t.err != nil {
@@ -61,6 +62,7 @@ func (t *trial) time(work func()) {
 	cpu = t.processTime() - cpu
 
 	ops := float64(t.ops)
+	t.timed = true
 	t.sample = sample{float64(wall) / ops, float64(cpu) / ops, float64(after.Mallocs-before.Mallocs) / ops}
 }
 

@@ -76,11 +76,11 @@ func compute(d time.Duration) func() {
 	fastest := time.Duration(math.MaxInt64)
 	for range 5 {
 		start := time.Now()
-		burn(1, probe)
+		_ = burn(1, probe)
 		fastest = min(fastest, time.Since(start))
 	}
 	steps := int(d * probe / max(fastest, 1))
-	return func() { burn(1, steps) }
+	return func() { _ = burn(1, steps) }
 }
 
 func sleep(d time.Duration) func() { return func() { time.Sleep(d) } }
