@@ -16,6 +16,11 @@ import (
 // namedGzip begins a gzip stream whose header has a name.
 const namedGzip = "\x1f\x8b\x08\x08"
 
+// plainIcons stands in for an icon font that the UI would load from elsewhere.
+const plainIcons = `.anticon-down:before{content:"▾"!important}.anticon-up:before{content:"▴"!important}` +
+	`.anticon-right:before{content:"›"!important}.anticon-double-right:before{content:"»"!important}` +
+	`.anticon-close:before{content:"×"!important}.anticon-copy:before{content:"⧉"!important}`
+
 func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: unpackui BINARY DIRECTORY")
@@ -45,7 +50,7 @@ func unpack(binary, directory string) error {
 		if err := os.MkdirAll(folder, 0o750); err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(folder, name), remoteFont.ReplaceAll(content, nil), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(folder, name), remoteFont.ReplaceAll(content, []byte(plainIcons)), 0o600); err != nil {
 			return err
 		}
 	}
