@@ -17,9 +17,9 @@ import (
 //
 //	Cron("CRON_TZ=Europe/Berlin 30 2 * * MON-FRI")
 //
-// When clocks go forward, a time that is left out ticks an hour later. When they
-// go back, a time that comes twice ticks only the first time, unless the line
-// ticks in every hour of the day.
+// When clocks go forward, the times that are left out make one tick at the
+// change. When they go back, a time that comes twice ticks only the first time.
+// A line that ticks in every hour of the day keeps its pace through both.
 func Cron(line string) Schedule {
 	s := Schedule{kind: calendar, text: "cron " + line}
 	var err error
@@ -29,7 +29,10 @@ func Cron(line string) Schedule {
 	return s
 }
 
-type cronLine struct{ spec *cron.SpecSchedule }
+type cronLine struct {
+	spec *cron.SpecSchedule
+	zone *time.Location
+}
 
 const (
 	cronSyntax = cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
@@ -48,7 +51,9 @@ func parseCron(text string) (*cronLine, error) {
 	if !ok {
 		return nil, errors.New("it names no time of day; for a period, use Every")
 	}
-	line := &cronLine{spec}
+	line := &cronLine{spec, spec.Location}
+	// To the library, Local means the zone of the time that it is given.
+	spec.Location = time.Local
 	// The parser takes "," for an empty field, which Next would seek for years.
 	if spec.Second == 0 || spec.Minute == 0 || line.next(time.Now()).IsZero() {
 		return nil, errors.New("no date matches it")
@@ -56,23 +61,35 @@ func parseCron(text string) (*cronLine, error) {
 	return line, nil
 }
 
+// next asks the library once for each stretch of time with one offset from UTC.
+// Across a change of offset it would repeat some ticks and lose others, such as
+// @daily where the clocks go forward at midnight.
 func (l *cronLine) next(after time.Time) time.Time {
-	// For a local schedule the library goes by the zone of its argument.
-	tick := l.spec.Next(after.In(l.spec.Location))
-	// It leaves the times that come twice to its own runner.
-	for l.spec.Hour&everyHour != everyHour && isRepeat(tick) {
-		tick = l.spec.Next(tick)
+	byTimeOfDay := l.spec.Hour&everyHour != everyHour
+	for at := after.In(l.zone); ; {
+		start, end := at.ZoneBounds()
+		if !end.IsZero() && !end.After(at) {
+			end = at.Add(time.Hour) // ZoneBounds ends a leap year a day early
+		}
+		if repeatsUntil := start.Add(-shiftAt(start) - 1); byTimeOfDay && after.Before(repeatsUntil) {
+			after = repeatsUntil
+		}
+		tick := l.spec.Next(after.In(time.FixedZone(at.Zone())))
+		switch {
+		case tick.IsZero():
+			return tick
+		case end.IsZero() || tick.Before(end):
+			return tick.In(l.zone)
+		case byTimeOfDay && tick.Before(end.Add(shiftAt(end))):
+			return end
+		}
+		at, after = end, end.Add(-1)
 	}
-	return tick
 }
 
-// isRepeat reports whether the clock has shown t's time before, and was set back.
-func isRepeat(t time.Time) bool {
-	change, _ := t.ZoneBounds()
-	if change.IsZero() {
-		return false
-	}
-	_, before := change.Add(-time.Second).Zone()
+// shiftAt returns how far the clocks go forward at t.
+func shiftAt(t time.Time) time.Duration {
+	_, before := t.Add(-1).Zone()
 	_, since := t.Zone()
-	return t.Sub(change) < time.Duration(before-since)*time.Second
+	return time.Duration(since-before) * time.Second
 }
