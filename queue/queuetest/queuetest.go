@@ -135,13 +135,19 @@ func checkFirm(factory queue.Factory) error {
 	for seed := range uint64(200) {
 		m := newModel(factory, seed)
 		m.pushMixed(1 + m.tasks.IntN(4))
-		head, plain := m.queue.Peek(), queue.Task(m.tasks.Plain())
-		m.push(plain)
+		head := m.queue.Peek()
+		promised := []queue.Task{head.Task}
+		for range 3 {
+			plain := queue.Task(m.tasks.Plain())
+			promised = append(promised, plain)
+			m.push(plain)
+		}
 		if err := m.drain(); err != nil {
 			return err
 		}
-		if head.Firm && slices.Index(m.popped, plain) < slices.Index(m.popped, head.Task) {
-			return fmt.Errorf("a plain task overtook a Firm head of priority %v", head.Task.Priority())
+		got := slices.DeleteFunc(m.popped, func(task queue.Task) bool { return !slices.Contains(promised, task) })
+		if head.Firm && !slices.Equal(got, promised) {
+			return fmt.Errorf("plain tasks overtook a Firm head of priority %v, or each other", head.Task.Priority())
 		}
 	}
 	return nil
