@@ -11,7 +11,7 @@ import (
 func (e *Executor) lend(waiter *task.Task, use func(place **worker)) bool {
 	state := waiter.Load()
 	if waiter.Host != &e.host || state.Status() != task.Running || state.Has(task.Away|task.Lending) ||
-		e.attention.Load() || !waiter.Swap(state, state|task.Lending) {
+		state.Deep() || e.attention.Load() || !waiter.Swap(state, state|task.Lending) {
 		return false
 	}
 	lent := e.workerOf(state)

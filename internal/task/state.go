@@ -61,7 +61,8 @@ const (
 const (
 	statusBits  = 3
 	statusMask  = 1<<statusBits - 1
-	hopsShift   = 24
+	depthShift  = 22
+	depthMask   = 1<<(workerShift-depthShift) - 1
 	workerShift = 32
 )
 
@@ -89,7 +90,12 @@ func (s State) At(status Status, worker int) State {
 	return s&(1<<workerShift-1)&^statusMask | State(status) | State(uint32(worker))<<workerShift //nolint:gosec // Worker IDs are small and not negative.
 }
 
-func (s State) hops() uint8 { return uint8(s >> hopsShift & 0xff) }
+// depth counts ancestors, and wraps around.
+func (s State) depth() State { return s >> depthShift & depthMask }
+
+// Deep is true of an inlined task about once in a thousand levels of nesting.
+// Its children go to a fresh stack, so that no depth overflows one.
+func (s State) Deep() bool { return s.Has(Inlined) && s.depth() >= depthMask-maxHops }
 
 // Load returns t's state.
 func (t *Task) Load() State { return State(atomic.LoadUint64(&t.state)) }

@@ -128,12 +128,11 @@ func (t *Task) Follow(parent *Task) State {
 
 // ChildFlags returns the flags that the first state of a child of t must have.
 func (t *Task) ChildFlags() State {
-	hops := t.Load().hops() + 1
-	if hops == maxHops {
+	depth := (t.Load().depth() + 1) & depthMask
+	if depth%maxHops == 0 {
 		t.signal()
-		hops = 0
 	}
-	return State(hops) << hopsShift
+	return depth << depthShift
 }
 
 // Parent returns the task or group whose cancellation t follows, or nil.
