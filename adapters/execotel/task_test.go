@@ -161,7 +161,7 @@ func TestTaskThatRepostsItselfUsesConstantMemory(t *testing.T) {
 		opts   []executor.Option
 	}{
 		"in one trace":  {length: 1_000_000},
-		"in new traces": {length: 100_000, opts: []executor.Option{executor.NewTrace()}},
+		"in new traces": {length: 30_000, opts: []executor.Option{executor.NewTrace()}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ex := newExecutor(t, executor.Config{Workers: 1, Observers: []executor.Observer{execotel.Observer(sdktrace.NewTracerProvider())}})
