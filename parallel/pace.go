@@ -1,6 +1,9 @@
 package parallel
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 const (
 	// runTime is how long a run should take: long against the cost of claiming
@@ -8,8 +11,8 @@ const (
 	runTime = 20 * time.Microsecond
 	// maxRun bounds how many items can be stuck behind a slow one.
 	maxRun = 64
-	// growth bounds a run by the length of the last that was timed.
-	growth = 8
+	// A run is at most so many times as long as the last that was timed.
+	itemGrowth, rangeGrowth = 8, 32
 	// maxUntimed is how many runs may pass between readings of the clock, each
 	// of which costs as much as ten cheap items.
 	maxUntimed = 16
@@ -72,7 +75,7 @@ func (p *party) longest(from int) int {
 	left := p.all.end - from
 	switch {
 	case p.ranged:
-		return max(1, max(left, p.all.end/4)/(2*p.limit))
+		return max(1, max(left, p.all.end/2)/(2*p.limit))
 	case left/(8*maxRun) >= p.limit:
 		return maxRun
 	}
@@ -81,7 +84,11 @@ func (p *party) longest(from int) int {
 
 func (p *party) measure(last, longest int) {
 	now := clock()
-	const most = 1 << 27 // times growth, it fits 32 bits
+	const most = math.MaxInt32 / rangeGrowth
+	growth := itemGrowth
+	if p.ranged {
+		growth = rangeGrowth
+	}
 	fit := int(min(most, float64(p.items)*float64(runTime)/float64(max(1, now-p.read))))
 	p.read, p.runs, p.items = now, 0, 0
 	p.measured, p.due = max(1, min(fit, min(last, most)*growth)), fit

@@ -2,48 +2,68 @@ package parallel
 
 import "context"
 
-// An item goes to the front of a partition if cmp(item, pivot) is less than the
-// bound.
-const (
-	below = 0
-	upTo  = 1
-)
+// split is the result of a partition: items[:less] come before the pivot,
+// items[less:rest] equal it, and items[rest:] do not come before it.
+type split struct{ less, rest int }
 
-// partition returns how many items went to the front.
-func (s *sorter[T]) partition(ctx context.Context, items []T, pivot T, bound int) (int, error) {
+// partition applies serially to pieces of items, and merges their splits.
+func (s *sorter[T]) partition(ctx context.Context, items []T, serially func([]T) split) (split, error) {
 	if len(items) <= s.piece {
-		return partitionSerially(items, pivot, bound, s.cmp), ctx.Err()
+		return serially(items), ctx.Err()
 	}
 	half := len(items) / 2
-	var first, second int
+	var a, b split
 	err := s.both(ctx,
-		func(ctx context.Context) (err error) {
-			first, err = s.partition(ctx, items[:half], pivot, bound)
-			return err
-		},
-		func(ctx context.Context) (err error) {
-			second, err = s.partition(ctx, items[half:], pivot, bound)
-			return err
-		})
-	if err != nil {
-		return 0, err
+		func(ctx context.Context) (err error) { a, err = s.partition(ctx, items[:half], serially); return err },
+		func(ctx context.Context) (err error) { b, err = s.partition(ctx, items[half:], serially); return err })
+	// The runs are now: less, equal, rest, less, equal, rest.
+	for _, runs := range [...]struct{ start, first, second int }{
+		{a.rest, half - a.rest, b.less},
+		{a.less, a.rest - a.less, b.less},
+		{a.rest + b.less, half - a.rest, b.rest - b.less},
+	} {
+		if err == nil {
+			err = s.exchange(ctx, items[runs.start:][:runs.first+runs.second], min(runs.first, runs.second))
+		}
 	}
-	// The back of the first half now lies before the front of the second.
-	misplaced := min(half-first, second)
-	early, late := items[first:], items[half+second-misplaced:]
-	return first + second, s.each(ctx, 0, misplaced, func(lo, hi int) {
-		early, late := early[lo:hi], late[lo:hi]
+	return split{a.less + b.less, a.rest + b.rest}, err
+}
+
+// exchange swaps the first n of items with the last n. That is enough for two
+// runs to change places, since the order within them does not matter.
+func (s *sorter[T]) exchange(ctx context.Context, items []T, n int) error {
+	return s.each(ctx, 0, n, func(lo, hi int) {
+		early, late := items[lo:hi], items[len(items)-n:][lo:hi]
 		for i := range early {
 			early[i], late[i] = late[i], early[i]
 		}
 	})
 }
 
-// partitionSerially notes the misplaced items of a block at each end, and then
+// partitionInThree sets apart the items that equal the pivot, which are then in
+// their final place.
+func partitionInThree[T any](items []T, pivot T, cmp func(a, b T) int) split {
+	less, rest := 0, 0
+	for i, item := range items {
+		switch order := cmp(item, pivot); {
+		case order < 0:
+			items[i], items[rest] = items[rest], item
+			items[rest], items[less] = items[less], item
+			less++
+			rest++
+		case order == 0:
+			items[i], items[rest] = items[rest], item
+			rest++
+		}
+	}
+	return split{less, rest}
+}
+
+// partitionInTwo notes the misplaced items of a block at each end, and then
 // swaps them, as Edelkamp and Weiss's BlockQuicksort does. No branch then
 // depends on a comparison, which on random input would be mispredicted half the
 // time.
-func partitionSerially[T any](items []T, pivot T, bound int, cmp func(a, b T) int) int {
+func partitionInTwo[T any](items []T, pivot T, cmp func(a, b T) int) split {
 	const size = 64
 	var frontBuffer, backBuffer [size]uint8
 	var front, back []uint8 // offsets of misplaced items, from lo and from hi-size
@@ -54,7 +74,7 @@ func partitionSerially[T any](items []T, pivot T, bound int, cmp func(a, b T) in
 			n := 0
 			for i := range uint8(size) {
 				frontBuffer[n%size] = i
-				n += oneIf(cmp(first[i], pivot) >= bound)
+				n += oneIf(cmp(first[i], pivot) >= 0)
 			}
 			front = frontBuffer[:n]
 		}
@@ -62,7 +82,7 @@ func partitionSerially[T any](items []T, pivot T, bound int, cmp func(a, b T) in
 			n := 0
 			for i := range uint8(size) {
 				backBuffer[n%size] = size - 1 - i
-				n += oneIf(cmp(last[size-1-i], pivot) < bound)
+				n += oneIf(cmp(last[size-1-i], pivot) < 0)
 			}
 			back = backBuffer[:n]
 		}
@@ -78,8 +98,8 @@ func partitionSerially[T any](items []T, pivot T, bound int, cmp func(a, b T) in
 		}
 	}
 	for lo < hi {
-		if cmp(items[lo], pivot) >= bound {
-			for hi--; lo < hi && cmp(items[hi], pivot) >= bound; {
+		if cmp(items[lo], pivot) >= 0 {
+			for hi--; lo < hi && cmp(items[hi], pivot) >= 0; {
 				hi--
 			}
 			if lo == hi {
@@ -89,7 +109,7 @@ func partitionSerially[T any](items []T, pivot T, bound int, cmp func(a, b T) in
 		}
 		lo++
 	}
-	return lo
+	return split{lo, lo}
 }
 
 // oneIf compiles to an instruction that sets a register, not to a branch.

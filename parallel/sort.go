@@ -113,28 +113,22 @@ func (s *sorter[T]) isMonotonic(items []T, falling bool) bool {
 }
 
 // divide partitions items into two parts that remain to be sorted. Both are
-// shorter than items, however many equal the pivot.
+// shorter than items: either the sample has a lesser item than the pivot, or the
+// pivot's equals are left out.
 func (s *sorter[T]) divide(ctx context.Context, items []T) (low, high []T, err error) {
-	least, pivot, greatest := s.sample(items)
-	bound := below
-	if s.cmp(least, pivot) >= 0 {
-		bound = upTo
-	}
-	if bound == below || s.cmp(pivot, greatest) < 0 {
-		mid, err := s.partition(ctx, items, pivot, bound)
-		return items[:mid], items[mid:], err
-	}
-	// Nearly all equal the pivot, and belong to neither part.
-	end, err := s.partition(ctx, items, pivot, upTo)
-	if err != nil {
-		return nil, nil, err
-	}
-	start, err := s.partition(ctx, items[:end], pivot, below)
-	return items[:start], items[end:], err
+	pivot, repeated := s.choosePivot(items)
+	at, err := s.partition(ctx, items, func(piece []T) split {
+		if repeated {
+			return partitionInThree(piece, pivot, s.cmp)
+		}
+		return partitionInTwo(piece, pivot, s.cmp)
+	})
+	return items[:at.less], items[at.rest:], err
 }
 
-// sample returns the least, the median and the greatest of some of items.
-func (s *sorter[T]) sample(items []T) (least, median, greatest T) {
+// choosePivot returns the median of a sample, and whether a neighbour there
+// equals it.
+func (s *sorter[T]) choosePivot(items []T) (pivot T, repeated bool) {
 	count := min(len(items), max(9, min(len(items)>>9, 255)))
 	stride := len(items) / count
 	sample := make([]T, count)
@@ -143,5 +137,7 @@ func (s *sorter[T]) sample(items []T) (least, median, greatest T) {
 		sample[i] = items[i*stride+i*i*31%stride]
 	}
 	slices.SortFunc(sample, s.cmp)
-	return sample[0], sample[count/2], sample[count-1]
+	mid := count / 2
+	pivot = sample[mid]
+	return pivot, s.cmp(sample[mid-1], pivot) == 0 || s.cmp(sample[min(mid+1, count-1)], pivot) == 0
 }
