@@ -25,7 +25,7 @@ func parseYAML(data []byte) (root *node, sealed bool, err error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return root, sealed, nil
 		} else if err != nil {
-			return nil, false, err
+			return nil, false, fmt.Errorf("%w; it must be YAML or JSON, with plain spaces, not tabs, to indent and after each colon", err)
 		}
 		top := document.Content[0]
 		next, err := converter{}.convert(top)

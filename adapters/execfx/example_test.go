@@ -3,11 +3,13 @@ package execfx_test
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"go.uber.org/fx"
 
 	"github.com/heddle/heddle/adapters/execfx"
 	"github.com/heddle/heddle/executor"
+	"github.com/heddle/heddle/periodic"
 )
 
 type Store struct{}
@@ -62,4 +64,22 @@ func ExampleExecutor() {
 	)
 	startAndStop(app)
 	// Output: 8 256
+}
+
+func ExamplePeriodic() {
+	app := fx.New(
+		execfx.Module,
+		fx.Provide(NewStore),
+		execfx.Needs[*Store](),
+		execfx.Periodic(func(store *Store) execfx.Job {
+			return execfx.Job{Name: "checkpoint", Schedule: periodic.Every(time.Hour), Run: store.Save}
+		}),
+		fx.Invoke(func(lc fx.Lifecycle, jobs *execfx.Jobs) {
+			lc.Append(fx.StartHook(func() { fmt.Println(jobs.All()[0].Name()) }))
+		}),
+	)
+	startAndStop(app)
+	// Output:
+	// checkpoint
+	// store closed
 }

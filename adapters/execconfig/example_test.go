@@ -1,0 +1,61 @@
+package execconfig_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/knadh/koanf/v2"
+
+	"github.com/heddle/heddle/adapters/execconfig"
+	"github.com/heddle/heddle/executor"
+)
+
+func Example() {
+	source, err := execconfig.Load("testdata/heddle.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	settings, err := source.Executors(execconfig.Schema{
+		Executors: []executor.Config{{Name: "default"}, {Name: "io", Workers: 64}},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	ex, err := executor.New(settings["io"].Config)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(ex.Workers(), ex.Shutdown(context.Background()))
+	// Output: 256 <nil>
+}
+
+func ExampleFromKoanf() {
+	k := koanf.New(".")
+	if err := k.Set("heddle.executors.default.when_full", "drop"); err != nil {
+		log.Fatal(err)
+	}
+	source, err := execconfig.FromKoanf("app config", k.Cut("heddle"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = source.Executors(execconfig.Schema{})
+	fmt.Println(err)
+	// Output: execconfig: app config: executors.default.when_full: is "drop"; the choices are block, reject, caller_runs
+}
+
+func ExampleSource_Section() {
+	source, err := execconfig.Parse("app.yaml", []byte("mail: {timeout: 5s}"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	type Mail struct {
+		Host    string        `koanf:"host"`
+		Timeout time.Duration `koanf:"timeout"`
+	}
+	mail := Mail{Host: "localhost", Timeout: time.Minute}
+	err = source.Section("mail", &mail)
+	fmt.Println(mail, err)
+	// Output: {localhost 5s} <nil>
+}
