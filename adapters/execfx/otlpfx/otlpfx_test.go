@@ -100,7 +100,9 @@ func TestSettingsThatWouldExportNothingStopTheStart(t *testing.T) {
 	for name, value := range map[string]string{
 		"OTEL_TRACES_EXPORTER":                "zipkin",
 		"OTEL_EXPORTER_OTLP_PROTOCOL":         "grpc",
-		"OTEL_EXPORTER_OTLP_METRICS_ENDPOINT": "collector:4318",
+		"OTEL_EXPORTER_OTLP_METRICS_ENDPOINT": "127.0.0.1:4318",
+		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT":  "http://127.0.0.1:port",
+		"OTEL_EXPORTER_OTLP_METRICS_PROTOCOL": "http/json",
 	} {
 		t.Run(name, func(t *testing.T) {
 			collector(t, nil)

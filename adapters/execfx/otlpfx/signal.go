@@ -2,6 +2,7 @@ package otlpfx
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 )
@@ -34,11 +35,15 @@ func (s signal) enabled() (bool, error) {
 	case exporter != "" && exporter != "otlp":
 		return false, fmt.Errorf("otlpfx: %s is %q; the choices are otlp, none", name, exporter)
 	}
-	if name, protocol := s.setting("PROTOCOL"); protocol != "" && protocol != "http/protobuf" && protocol != "http/json" {
-		return false, fmt.Errorf("otlpfx: %s is %q; use http/protobuf and the collector's HTTP port, usually 4318", name, protocol)
+	// Only the exporter of traces speaks JSON. The other ignores the variable.
+	if name, protocol := s.setting("PROTOCOL"); protocol != "" && protocol != "http/protobuf" && (protocol != "http/json" || s != traces) {
+		return false, fmt.Errorf("otlpfx: %s is %q; for %s, use http/protobuf and the collector's HTTP port, usually 4318", name, protocol, strings.ToLower(string(s)))
 	}
-	if name, url := s.setting("ENDPOINT"); url != "" && !strings.HasPrefix(url, "http://") && !strings.HasPrefix(url, "https://") {
-		return false, fmt.Errorf("otlpfx: %s must begin with http:// or https://", name)
+	// Given a URL that does not parse, an exporter falls back to localhost.
+	if name, endpoint := s.setting("ENDPOINT"); endpoint != "" {
+		if u, err := url.Parse(endpoint); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			return false, fmt.Errorf("otlpfx: %s must be a URL that begins with http:// or https://", name)
+		}
 	}
 	return true, nil
 }
