@@ -13,6 +13,7 @@ import (
 	"github.com/heddle/heddle/adapters/execfx"
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/periodic"
+	"github.com/heddle/heddle/result"
 )
 
 func TestNeedsOutliveTheDrainInEitherOrderOfParameters(t *testing.T) {
@@ -58,14 +59,27 @@ func TestDrainingTasksUseOtherExecutorsInBothDirections(t *testing.T) {
 	}
 }
 
+func TestOutsideWorkCannotProlongTheDrain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		j := new(journal)
+		a := start(t, withIO())
+		a.post("", func(context.Context) error {
+			pass(time.Second)
+			assert.ErrorIs(t, a.named("io").Post(t.Context(), nothing), result.ErrShutdown)
+			return j.after(0, "tried")(t.Context())
+		})
+		require.NoError(t, a.stop())
+		assert.Equal(t, []string{"tried"}, j.all())
+	})
+}
+
 func TestAnExecutorThatCancelsServesTheDrainFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		j := new(journal)
 		a := start(t, execfx.Executor(executor.Config{Name: "io", Workers: 2, CancelOnShutdown: true}))
 		a.post("io", func(ctx context.Context) error {
 			<-ctx.Done()
-			pass(time.Second)
-			return a.named("").Post(ctx, j.after(time.Second, "cleaned up"))
+			return j.after(time.Second, "cleaned up")(ctx)
 		})
 		a.post("", func(ctx context.Context) error {
 			pass(time.Second)
@@ -75,7 +89,7 @@ func TestAnExecutorThatCancelsServesTheDrainFirst(t *testing.T) {
 		began := time.Now()
 		require.NoError(t, a.stop())
 		assert.Equal(t, []string{"served", "cleaned up"}, j.all())
-		assert.Equal(t, 3*time.Second, time.Since(began))
+		assert.Equal(t, 2*time.Second, time.Since(began))
 	})
 }
 

@@ -186,9 +186,10 @@ func TestShutdownThatCutsOff(t *testing.T) {
 		require.ErrorIs(t, execzap.Shutdown(ctx, l.logger, l.Executor), context.DeadlineExceeded)
 		close(release)
 
-		require.Equal(t, []string{"info executor stopping", "error executor error", "error executor cut off"}, l.lines())
+		require.Equal(t, []string{"info executor stopping", "error executor error", "error executor cut off", "info executor stopped"}, l.lines())
 		assert.Contains(t, l.fields(1)["error"], "2 posted tasks were dropped")
 		assert.Contains(t, l.fields(2)["error"], "stuck")
+		assert.Subset(t, l.fields(3), map[string]any{"active": int64(1), "cancelled": uint64(2)})
 	})
 }
 

@@ -2,6 +2,7 @@ package execzap
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -24,31 +25,35 @@ func Started(logger *zap.Logger, ex *executor.Executor) {
 	)
 }
 
-// Shutdown calls ex.Shutdown and returns its error. It logs what there is to
-// drain, and then the final counts or what was cut off. With a nil logger it
-// only shuts down.
-func Shutdown(ctx context.Context, logger *zap.Logger, ex *executor.Executor) error {
-	if logger == nil || ex == nil {
-		return ex.Shutdown(ctx)
+// Shutdown calls executor.ShutdownAll and returns its error. It logs what each
+// executor has to drain, what was cut off, and the counts at the end. With a nil
+// logger it only shuts down.
+func Shutdown(ctx context.Context, logger *zap.Logger, executors ...*executor.Executor) error {
+	if logger == nil || slices.Contains(executors, nil) {
+		return executor.ShutdownAll(ctx, executors...)
 	}
-	logger = withoutOrigin(logger).With(zap.String("executor", ex.Name()))
-	stats, began := ex.Stats(), time.Now()
-	logger.Info("executor stopping", zap.Int("pending", stats.Pending), zap.Int("active", stats.Active))
-
-	err := ex.Shutdown(ctx)
-	level, message := zap.InfoLevel, "executor stopped"
+	logger = withoutOrigin(logger)
+	for _, ex := range executors {
+		stats := ex.Stats()
+		logger.Info("executor stopping", zap.String("executor", ex.Name()), zap.Int("pending", stats.Pending), zap.Int("active", stats.Active))
+	}
+	began := time.Now()
+	err := executor.ShutdownAll(ctx, executors...)
 	if err != nil {
-		level, message = zap.ErrorLevel, "executor cut off"
+		logger.Error("executor cut off", zap.Error(err))
 	}
-	stats = ex.Stats()
-	logger.Log(level, message,
-		zap.Duration("took", time.Since(began)),
-		zap.Uint64("completed", stats.Completed),
-		zap.Uint64("failed", stats.Failed),
-		zap.Uint64("cancelled", stats.Cancelled),
-		zap.Uint64("timed_out", stats.TimedOut),
-		zap.Uint64("rejected", stats.Rejected),
-		zap.Error(err),
-	)
+	for _, ex := range executors {
+		stats := ex.Stats()
+		logger.Info("executor stopped",
+			zap.String("executor", ex.Name()),
+			zap.Duration("took", time.Since(began)),
+			zap.Int("active", stats.Active),
+			zap.Uint64("completed", stats.Completed),
+			zap.Uint64("failed", stats.Failed),
+			zap.Uint64("cancelled", stats.Cancelled),
+			zap.Uint64("timed_out", stats.TimedOut),
+			zap.Uint64("rejected", stats.Rejected),
+		)
+	}
 	return err
 }
