@@ -1,20 +1,19 @@
 package execconfig
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 )
 
-// CheckComplete returns an error if s, a new version of the file that gave
+// checkComplete returns an error if s, a new version of the file that gave
 // previous, looks half-written. The first half of a YAML file is often valid,
 // so it goes by these signs: the file has become empty, it has lost its final
 // line break or its last keys, or it now ends in a key with no value.
 //
 // JSON, and YAML whose last line is "...", always pass.
-func (s *Source) CheckComplete(previous *Source) error {
-	if err := errors.Join(s.check(), previous.check()); err != nil || s.sealed {
-		return err
+func (s *Source) checkComplete(previous *Source) error {
+	if s.sealed {
+		return nil
 	}
 	var sign string
 	before, now := previous.root.lastPath(), s.root.lastPath()
@@ -53,12 +52,9 @@ func (n *node) lookUp(path []string) *node {
 	return n
 }
 
-// SectionChanges returns the keys of a top-level section that are written
+// sectionChanges returns the keys of a top-level section that are written
 // otherwise than in previous, in order and in the form "nats.url".
-func (s *Source) SectionChanges(name string, previous *Source) []string {
-	if s.check() != nil || previous.check() != nil {
-		return nil
-	}
+func (s *Source) sectionChanges(name string, previous *Source) []string {
 	var changed []string
 	now, before := s.root.child(name).byKey(), previous.root.child(name).byKey()
 	for _, values := range []map[string]*node{now, before} {

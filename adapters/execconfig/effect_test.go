@@ -27,7 +27,7 @@ type rig struct {
 
 func withRig(t *testing.T, keys string, test func(rig)) {
 	t.Run(keys, func(t *testing.T) {
-		config := mustRead(t, withKeys(keys))["default"].Config
+		config := mustRead(t, withKeys(keys))["default"]
 		synctest.Test(t, func(t *testing.T) {
 			ex, err := executor.New(config)
 			require.NoError(t, err)

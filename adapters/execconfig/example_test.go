@@ -17,18 +17,43 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	settings, err := source.Executors(execconfig.Schema{
+	configs, err := source.Executors(execconfig.Schema{
 		Executors: []executor.Config{{Name: "default"}, {Name: "io", Workers: 64}},
 	})
 	if err != nil {
 		log.Fatal(err)
 	}
-	ex, err := executor.New(settings["io"].Config)
+	ex, err := executor.New(configs["io"])
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(ex.Workers(), ex.Shutdown(context.Background()))
 	// Output: 256 <nil>
+}
+
+func ExampleSource_Watch() {
+	source, err := execconfig.Load("testdata/heddle.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	var schema execconfig.Schema
+	configs, err := source.Executors(schema)
+	if err != nil {
+		log.Fatal(err)
+	}
+	ex, err := executor.New(configs["io"])
+	if err != nil {
+		log.Fatal(err)
+	}
+	stop, err := source.Watch(schema, []*executor.Executor{ex}, func(r execconfig.Reload) {
+		log.Println("applied:", r.Applied, "need a restart:", r.NeedRestart, "error:", r.Err)
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	stop()
+	fmt.Println(ex.Shutdown(context.Background()))
+	// Output: <nil>
 }
 
 func ExampleFromKoanf() {

@@ -28,24 +28,34 @@ type Schema struct {
 	Sections []string
 }
 
-// Settings is what a config says of one executor.
-type Settings struct {
-	// Config is ready for executor.New.
-	Config executor.Config
-
-	values map[string]any
+// Executors reads the "executors" section, and returns a Config that is ready
+// for executor.New under each name: as the schema spells it, or else in lower
+// case. The error lists the mistakes, up to 20.
+func (s *Source) Executors(schema Schema) (map[string]executor.Config, error) {
+	all, err := s.settings(schema)
+	if err != nil {
+		return nil, err
+	}
+	configs := make(map[string]executor.Config, len(all))
+	for name, one := range all {
+		configs[name] = one.config
+	}
+	return configs, nil
 }
 
-// Changed returns, in order, the keys whose values are not those of previous.
-func (s Settings) Changed(previous Settings) []string {
+// settings is what a config says of one executor.
+type settings struct {
+	config executor.Config
+	values map[string]any // by key, in a form that can be compared
+}
+
+// changed returns, in order, the keys whose values are not those of previous.
+func (s settings) changed(previous settings) []string {
 	keys, _ := keysOf(reflect.TypeFor[executorKeys]())
 	return slices.DeleteFunc(keys, func(key string) bool { return reflect.DeepEqual(s.values[key], previous.values[key]) })
 }
 
-// Executors reads the "executors" section, and returns each executor's settings
-// under its name: as the schema spells it, or else in lower case. The error
-// lists the mistakes, up to 20.
-func (s *Source) Executors(schema Schema) (map[string]Settings, error) {
+func (s *Source) settings(schema Schema) (map[string]settings, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
@@ -64,7 +74,7 @@ func (s *Source) Executors(schema Schema) (map[string]Settings, error) {
 		return nil, err
 	}
 	found := r.known(section, "executor", names)
-	all := make(map[string]Settings, len(bases))
+	all := make(map[string]settings, len(bases))
 	for _, base := range bases {
 		all[base.Name] = r.readExecutor(section.under(base.Name, found[fold(base.Name)]), base, plugins)
 	}
@@ -102,7 +112,7 @@ func declared(inCode []executor.Config, section *node) (bases []executor.Config,
 	return bases, names, nil
 }
 
-func (r *reader) readExecutor(v value, config executor.Config, plugins registry) Settings {
+func (r *reader) readExecutor(v value, config executor.Config, plugins registry) settings {
 	var written executorKeys
 	target := reflect.ValueOf(&written).Elem()
 	r.decode(v, target)
@@ -117,5 +127,5 @@ func (r *reader) readExecutor(v value, config executor.Config, plugins registry)
 			values[key] = c.resolve(r, plugins[key], &config)
 		}
 	}
-	return Settings{Config: config, values: values}
+	return settings{config, values}
 }

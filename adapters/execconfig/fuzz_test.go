@@ -30,16 +30,15 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		refused(source.Section("broker", new(brokerKeys)))
-		require.NoError(t, source.CheckComplete(source))
-		require.Empty(t, source.SectionChanges("broker", source))
+		require.NoError(t, execconfig.CheckComplete(source, source))
+		require.Empty(t, execconfig.SectionChanges(source, "broker", source))
 		all, err := source.Executors(execconfig.Schema{})
 		if refused(err) {
 			return
 		}
-		again := mustRead(t, text)
-		for name, settings := range all {
-			require.Empty(t, settings.Changed(again[name]))
-			_, err := executor.NewInline(settings.Config)
+		for name, config := range all {
+			require.Empty(t, changedKeys(t, name, text, text))
+			_, err := executor.NewInline(config)
 			require.NoError(t, err)
 		}
 	})

@@ -23,6 +23,7 @@ const MaxSize = 1 << 20
 // may be called concurrently.
 type Source struct {
 	origin    string
+	isFile    bool // origin is its path
 	root      *node
 	variables map[string]variable
 	// unterminated is true if the text did not end in a line break, and sealed
@@ -32,25 +33,29 @@ type Source struct {
 
 // Load reads a YAML or JSON file.
 func Load(path string) (*Source, error) {
-	data, err := ReadFile(path)
+	file := readFile(path)
+	if file.err != nil {
+		return nil, file.err
+	}
+	source, err := Parse(path, file.data)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, data)
+	source.isFile = true
+	return source, nil
 }
 
-// ReadFile returns the bytes that [Load] would parse. It stops reading just
-// past [MaxSize], and leaves the refusal to [Parse].
-func ReadFile(path string) ([]byte, error) {
+// readFile stops just past MaxSize, and leaves the refusal to Parse.
+func readFile(path string) reading {
 	file, err := os.Open(path) //nolint:gosec // The application chooses its config file.
 	if err != nil {
-		return nil, fmt.Errorf("execconfig: %w", err)
+		return reading{err: fmt.Errorf("execconfig: %w", err)}
 	}
 	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
 	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, fmt.Errorf("execconfig: %w", err)
+		return reading{err: fmt.Errorf("execconfig: %w", err)}
 	}
-	return data, nil
+	return reading{data: data}
 }
 
 // Parse reads YAML or JSON text. origin names it in errors. With no data, the
@@ -72,8 +77,8 @@ func Parse(origin string, data []byte) (*Source, error) {
 }
 
 // FromKoanf reads the config that an application has loaded itself. It has
-// "executors" at its top: for one that is further down, pass k.Cut("heddle").
-// origin names it in errors.
+// "executors" at its top: for one that is further down, pass k.Cut("heddle"),
+// which is empty if there is no such key. origin names it in errors.
 func FromKoanf(origin string, k *koanf.Koanf) (*Source, error) {
 	if k == nil {
 		return nil, errors.New("execconfig: FromKoanf: k is nil")

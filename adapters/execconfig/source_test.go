@@ -18,11 +18,15 @@ import (
 
 const clean = "executors:\n  io:\n    workers: 10\n    queue: fifo\n    stealing: false\n    default_timeout: 2s\n"
 
-func assertReadsAsClean(t *testing.T, all map[string]execconfig.Settings) {
+func assertReadsAsClean(t *testing.T, source *execconfig.Source) {
 	t.Helper()
+	all, err := source.Executors(execconfig.Schema{})
+	require.NoError(t, err)
 	assert.Len(t, all, 2)
-	assert.Equal(t, 10, all["io"].Config.Workers)
-	assert.Empty(t, all["io"].Changed(mustRead(t, clean)["io"]))
+	assert.Equal(t, 10, all["io"].Workers)
+	changed, err := execconfig.ChangedKeys("io", parse(t, clean), source)
+	require.NoError(t, err)
+	assert.Empty(t, changed)
 }
 
 func TestUntidyFilesReadLikeACleanOne(t *testing.T) {
@@ -43,13 +47,13 @@ func TestUntidyFilesReadLikeACleanOne(t *testing.T) {
 		"larger file":  "workers: 3\nexecutor: {a: b}\nio: {path: /tmp}\nhttp: {port: 80, port: 81}\n" + clean,
 		"merged":       "default: &base {Workers: 3, queue: fifo}\nexecutors:\n  io: {<<: [*base, {queue: lifo, stealing: off}], workers: 10, default_timeout: 2s}\n",
 	} {
-		t.Run(name, func(t *testing.T) { assertReadsAsClean(t, mustRead(t, text)) })
+		t.Run(name, func(t *testing.T) { assertReadsAsClean(t, parse(t, text)) })
 	}
 }
 
 func TestEveryKeyIsOptional(t *testing.T) {
 	for _, text := range []string{"", "# nothing\n", "{}", "executors:\n", "http: {port: 80}\nworkers: 3\n", withKeys("")} {
-		assert.Equal(t, executor.Config{Name: "default"}, mustRead(t, text)["default"].Config, text)
+		assert.Equal(t, executor.Config{Name: "default"}, mustRead(t, text)["default"], text)
 	}
 }
 
@@ -58,9 +62,7 @@ func TestFromKoanf(t *testing.T) {
 	require.NoError(t, k.Set("app.Executors.IO", map[string]any{"workers": 10.0, "queue": "fifo", "stealing": false, "default_timeout": 2 * time.Second, "policy": nil}))
 	source, err := execconfig.FromKoanf("mine", k.Cut("app"))
 	require.NoError(t, err)
-	all, err := source.Executors(execconfig.Schema{})
-	require.NoError(t, err)
-	assertReadsAsClean(t, all)
+	assertReadsAsClean(t, source)
 
 	require.NoError(t, k.Set("app.Executors.IO.default_timeout", 1e6))
 	source, err = execconfig.FromKoanf("mine", k.Cut("app"))
@@ -79,12 +81,12 @@ func TestVariablesGoOverTheFileAndTheFileOverTheCode(t *testing.T) {
 		Executors: []executor.Config{{Name: "slow"}, {Name: "Slow-IO", Workers: 1, WhenFull: executor.CallerRuns, QueueCapacity: 9, KeyLimit: func(string) (int, int) { return 1, 6 }}},
 	})
 	require.NoError(t, err)
-	config := all["Slow-IO"].Config
+	config := all["Slow-IO"]
 	running, queued := config.KeyLimit("any")
 	assert.Equal(t, []int{7, 9, 3, 6}, []int{config.Workers, config.QueueCapacity, running, queued})
 	assert.Equal(t, executor.Reject, config.WhenFull)
 	assert.Equal(t, "lifo", fmt.Sprint(config.Queue()))
-	assert.Equal(t, "aging(5s)", fmt.Sprint(all["slow"].Config.Queue()))
+	assert.Equal(t, "aging(5s)", fmt.Sprint(all["slow"].Queue()))
 }
 
 func TestVariablesAreAsStrictAsTheFile(t *testing.T) {
@@ -117,7 +119,7 @@ func TestNoPartOfAFileCountsAsComplete(t *testing.T) {
 	whole := parse(t, text)
 	for end := range len(text) {
 		if part, err := execconfig.Parse("app.yaml", []byte(text[:end])); err == nil {
-			require.ErrorContains(t, part.CheckComplete(whole), "half-written", text[:end])
+			require.ErrorContains(t, execconfig.CheckComplete(part, whole), "half-written", text[:end])
 		}
 	}
 	for _, edited := range []string{
@@ -128,14 +130,14 @@ func TestNoPartOfAFileCountsAsComplete(t *testing.T) {
 		clean + "...\n",
 		`{"executors": {}}`,
 	} {
-		assert.NoError(t, parse(t, edited).CheckComplete(whole), edited)
+		assert.NoError(t, execconfig.CheckComplete(parse(t, edited), whole), edited)
 	}
 }
 
 func TestChanges(t *testing.T) {
-	before := mustRead(t, withKeys("workers: 2, queue: {name: aging, step: 1s}, policy: round_robin, keys: {a: {running: 2}}"))
-	after := mustRead(t, withKeys("queue: {name: aging, step: 2s}, policy: {name: Round_Robin}, keys: {a: {running: '2'}}, stealing: no"))
-	assert.Equal(t, []string{"workers", "queue", "stealing"}, after["default"].Changed(before["default"]))
+	before := withKeys("workers: 2, queue: {name: aging, step: 1s}, policy: round_robin, keys: {a: {running: 2}}")
+	after := withKeys("queue: {name: aging, step: 2s}, policy: {name: Round_Robin}, keys: {a: {running: '2'}}, stealing: no")
+	assert.Equal(t, []string{"workers", "queue", "stealing"}, changedKeys(t, "default", before, after))
 	assert.Equal(t, []string{"nats.a", "nats.c", "nats.d"},
-		parse(t, "\nnats: {B: [1], c: {x: 2}, d: 1}").SectionChanges("nats", parse(t, "nats: {a: 1, b: [1], c: {x: 1}}")))
+		execconfig.SectionChanges(parse(t, "\nnats: {B: [1], c: {x: 2}, d: 1}"), "nats", parse(t, "nats: {a: 1, b: [1], c: {x: 1}}")))
 }

@@ -10,17 +10,11 @@ import (
 	"github.com/heddle/heddle/executor"
 )
 
-// configPath is the file that ConfigFile names.
-type configPath string
-
 // ConfigFile reads the executors' settings from a YAML or JSON file, which must
 // exist. To use a config that the application has loaded itself, provide an
 // *execconfig.Source instead. With neither, the HEDDLE_ variables still count.
 func ConfigFile(path string) fx.Option {
-	return fx.Provide(func() (*execconfig.Source, configPath, error) {
-		source, err := execconfig.Load(path)
-		return source, configPath(path), err
-	})
+	return fx.Provide(func() (*execconfig.Source, error) { return execconfig.Load(path) })
 }
 
 type optionalSource struct {

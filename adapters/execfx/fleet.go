@@ -39,7 +39,6 @@ type fleet struct {
 	executors Executors
 	telemetry *telemetry
 	source    *execconfig.Source
-	settings  map[string]execconfig.Settings
 }
 
 func (f *fleet) list() Executors { return slices.Clone(f.executors) }
@@ -60,13 +59,13 @@ func newFleet(p fleetParams) (*fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := source.Executors(execconfig.Schema(p.Schema))
+	configs, err := source.Executors(execconfig.Schema(p.Schema))
 	if err != nil {
 		return nil, err
 	}
-	f := &fleet{telemetry: p.Telemetry, source: source, settings: settings}
+	f := &fleet{telemetry: p.Telemetry, source: source}
 	for _, base := range p.Schema.Executors {
-		config := settings[base.Name].Config
+		config := configs[base.Name]
 		config.Observers = slices.Concat(config.Observers, p.Observers)
 		ex, err := p.Telemetry.newExecutor(config)
 		if err != nil {

@@ -87,8 +87,8 @@ func TestMistakesStopTheStart(t *testing.T) {
 		"Periodic: the constructor is execfx.Job":            execfx.Periodic(execfx.Job{}),
 		"missing type: *execfx_test.database":                execfx.Needs[*database](),
 		"cycle":                                              fx.Options(execfx.Needs[*database](), fx.Provide(func(*executor.Executor) *database { return nil })),
-		"add execfx.ConfigFile":                              execfx.Reload,
 	} {
 		assert.ErrorContains(t, build(option).Err(), want)
 	}
+	assert.ErrorContains(t, build(execfx.Reload).Start(t.Context()), "no file to watch")
 }
