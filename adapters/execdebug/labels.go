@@ -16,54 +16,65 @@ import (
 const maxAncestors = 64
 
 type labels struct {
-	// before has what the goroutine gets back, and is nil once it has.
-	before context.Context
-	// parent is the submitting task, while this one runs on its first goroutine.
-	parent atomic.Pointer[run]
+	submitter context.Context     // has the submitter's labels
+	parent    atomic.Pointer[run] // the submitting task, until this one ends
+	// host has the labels that the goroutine gets back. It is nil between attempts.
+	host context.Context
 }
 
-// label sets the labels of r's context and of this goroutine.
-func (r *run) label(info *executor.Info) {
+// makeLabels gives r's context its labels. The submitter's values are gone after
+// TaskStarted, but WithLabels copies.
+func (r *run) makeLabels(info *executor.Info) {
+	r.labels = &labels{submitter: pprof.WithLabels(r.Context, pprof.Labels())}
 	parent, _ := r.Context.Value(r.monitor).(*run)
-	r.labels = &labels{before: r.hostLabels(parent, info)}
 	r.labels.parent.Store(parent)
 	r.Context = pprof.WithLabels(r.Context, pprof.Labels("executor", info.Executor, "task", r.name))
-	pprof.SetGoroutineLabels(r.Context)
 }
 
-// hostLabels returns a context with the labels of the goroutine that starts r.
-func (r *run) hostLabels(parent *run, info *executor.Info) context.Context {
-	// The submitter's values are gone after TaskStarted, but WithLabels copies.
-	submitter := func() context.Context { return pprof.WithLabels(r.Context, pprof.Labels()) }
+// label marks the goroutine on which an attempt starts.
+func (r *run) label(info *executor.Info) {
+	if r.labels != nil {
+		r.labels.host = r.hostLabels(info)
+		pprof.SetGoroutineLabels(r.Context)
+	}
+}
+
+// hostLabels returns a context with the labels of the goroutine that runs r.
+func (r *run) hostLabels(info *executor.Info) context.Context {
+	parent := r.labels.parent.Load()
 	switch {
 	case info.WorkerID == 0: // CallerRuns, or a goroutine that ends with the task
-		return submitter()
+		return r.labels.submitter
 	case info.Posted: // nobody waits for it
 		return context.Background()
 	case parent == nil: // a caller may take part in its own scope or loop
-		return submitter()
+		return r.labels.submitter
 	}
-	ancestor := parent
-	for range maxAncestors {
-		if ancestor.record == r.record && ancestor.worker.Load() == int64(info.WorkerID) {
-			if ancestor == parent {
-				return submitter()
-			}
+	for ancestor, hops := parent, 0; ancestor != nil && hops < maxAncestors; hops++ {
+		switch {
+		case ancestor.record != r.record || ancestor.worker.Load() != int64(info.WorkerID):
+			ancestor = ancestor.labels.parent.Load()
+		case ancestor == parent:
+			return r.labels.submitter
+		default:
 			return ancestor.Context
-		}
-		if ancestor = ancestor.labels.parent.Load(); ancestor == nil {
-			break
 		}
 	}
 	return context.Background()
 }
 
-// unlabel acts only on its first call, which comes on the goroutine that was
-// labelled. After a failed attempt, the task may end on any other.
+// unlabel follows an attempt, on its goroutine. A task that ends between
+// attempts does so on any goroutine, and that one is left alone.
 func (r *run) unlabel() {
-	if l := r.labels; l != nil && l.before != nil {
-		pprof.SetGoroutineLabels(l.before)
-		l.before = nil
-		l.parent.Store(nil)
+	if r.labels != nil && r.labels.host != nil {
+		pprof.SetGoroutineLabels(r.labels.host)
+		r.labels.host = nil
+	}
+}
+
+// forgetParent keeps a chain of tasks from holding all that came before.
+func (r *run) forgetParent() {
+	if r.labels != nil {
+		r.labels.parent.Store(nil)
 	}
 }

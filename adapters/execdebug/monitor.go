@@ -9,6 +9,7 @@ package execdebug
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 
@@ -17,7 +18,7 @@ import (
 
 // Monitor observes executors and serves their page. Put it in each one's
 // Config.Observers, pass each to [Monitor.Watch], and mount it at any path.
-// It holds no goroutine, and needs no closing.
+// It holds no goroutine, and needs no closing. Make one with [New].
 type Monitor struct {
 	settings settings
 	// records maps an executor's name, which is all that an observer is told,
@@ -29,7 +30,7 @@ type Monitor struct {
 
 // New returns a monitor, or an error that names each bad option.
 func New(opts ...Option) (*Monitor, error) {
-	m := &Monitor{settings: settings{stallThreshold: DefaultStallThreshold}}
+	m := &Monitor{settings: settings{stallThreshold: DefaultStallThreshold, log: slog.Warn}}
 	if err := m.settings.apply(opts); err != nil {
 		return nil, err
 	}
@@ -39,8 +40,8 @@ func New(opts ...Option) (*Monitor, error) {
 // Watch puts ex on the page, until it has shut down and drained. ex must have m
 // among its observers, and a name that no other open executor of m has.
 func (m *Monitor) Watch(ex *executor.Executor) error {
-	if ex == nil {
-		return errors.New("execdebug: Watch: the executor is nil")
+	if ex == nil || ex.Context() == nil {
+		return errors.New("execdebug: Watch: ex is nil or empty; make one with executor.New")
 	}
 	if !slices.Contains(ex.Config().Observers, executor.Observer(m)) {
 		return fmt.Errorf("execdebug: Watch: executor %q does not report to this monitor; add the monitor to its Config.Observers", ex.Name())
@@ -49,10 +50,12 @@ func (m *Monitor) Watch(ex *executor.Executor) error {
 	defer m.mu.Unlock()
 	m.sweep()
 	r := m.recordOf(ex.Name())
-	if earlier := r.subject.Load(); earlier != nil && earlier.ex != ex && earlier.ex.Context().Err() == nil {
+	switch earlier := r.subject.Load(); {
+	case earlier == nil || earlier.ex != ex && earlier.isClosed():
+		r.subject.Store(&subject{ex: ex, queue: pluginName(ex.Config().Queue())})
+	case earlier.ex != ex:
 		return fmt.Errorf("execdebug: Watch: another executor is named %q; give each a Config.Name of its own", ex.Name())
 	}
-	r.subject.Store(&subject{ex: ex, queue: pluginName(ex.Config().Queue())})
 	return nil
 }
 
@@ -62,9 +65,10 @@ type subject struct {
 	// queue is the name of its queue plugin, which never changes and takes a
 	// call of the factory to learn.
 	queue string
+	jobs  jobs
 }
 
-func (s *subject) isGone() bool { return s.ex.Context().Err() != nil && s.ex.Idle() }
+func (s *subject) isClosed() bool { return s.ex.Context().Err() != nil }
 
 func (m *Monitor) recordOf(name string) *record {
 	found, ok := m.records.Load(name)
@@ -90,7 +94,7 @@ func (m *Monitor) sweep() []*record {
 		r, _ := value.(*record)
 		switch s := r.subject.Load(); {
 		case s == nil:
-		case s.isGone():
+		case s.isClosed() && s.ex.Idle():
 			m.records.Delete(name)
 		default:
 			kept = append(kept, r)

@@ -8,7 +8,10 @@ import (
 	"github.com/heddle/heddle/executor"
 )
 
-var _ executor.RetryObserver = (*Monitor)(nil)
+var (
+	_ executor.RetryObserver   = (*Monitor)(nil)
+	_ executor.AttemptObserver = (*Monitor)(nil)
+)
 
 // run is a task that has started and not ended. It is also the context that
 // leads the observer back to it, which saves a table and an allocation.
@@ -58,6 +61,7 @@ func (m *Monitor) TaskStarted(ctx context.Context, info executor.Info) context.C
 	}
 	r.worker.Store(int64(info.WorkerID))
 	if m.settings.profileLabels {
+		r.makeLabels(&info)
 		r.label(&info)
 	}
 	r.shard.add(r, info.StartedAt.Sub(info.SubmittedAt))
@@ -74,12 +78,21 @@ func (m *Monitor) AttemptFailed(ctx context.Context, info executor.Info) {
 	}
 }
 
+// AttemptStarted implements [executor.AttemptObserver].
+func (m *Monitor) AttemptStarted(ctx context.Context, info executor.Info) {
+	if r := m.runOf(ctx, &info); r != nil {
+		r.label(&info)
+		r.shard.resume(r, info.WorkerID, info.StartedAt)
+	}
+}
+
 // TaskEnded implements [executor.Observer].
 func (m *Monitor) TaskEnded(ctx context.Context, info executor.Info) {
 	var record *record
 	if r := m.runOf(ctx, &info); r != nil {
 		record = r.record
 		r.unlabel()
+		r.forgetParent()
 		record.warn(r.shard.remove(r, info.Status, info.FinishedAt, m.settings.stallThreshold))
 	} else {
 		record = m.recordOf(info.Executor)

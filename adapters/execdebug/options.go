@@ -3,7 +3,6 @@ package execdebug
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 )
 
@@ -15,7 +14,7 @@ type Option func(*settings) error
 
 type settings struct {
 	stallThreshold time.Duration
-	logger         *slog.Logger // nil: whatever the default is when a line is due
+	log            func(msg string, keysAndValues ...any)
 	profileLabels  bool
 }
 
@@ -44,13 +43,15 @@ func WithStallThreshold(d time.Duration) Option {
 	}
 }
 
-// WithLogger sends stall warnings to logger instead of log/slog's default.
-func WithLogger(logger *slog.Logger) Option {
+// WithStallLog sends the stall warnings to log instead of slog.Warn. The Warn
+// method of a slog logger fits, and so does Warnw of a sugared zap logger. It is
+// called concurrently.
+func WithStallLog(log func(msg string, keysAndValues ...any)) Option {
 	return func(s *settings) error {
-		if logger == nil {
-			return errors.New("execdebug: WithLogger: logger is nil")
+		if log == nil {
+			return errors.New("execdebug: WithStallLog: log is nil")
 		}
-		s.logger = logger
+		s.log = log
 		return nil
 	}
 }

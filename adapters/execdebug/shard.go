@@ -67,6 +67,13 @@ func (s *shard) suspend(r *run, attempt int, now time.Time, threshold time.Durat
 	return warning
 }
 
+func (s *shard) resume(r *run, worker int, now time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r.worker.Store(int64(worker))
+	r.since, r.retrying = now, false
+}
+
 func (s *shard) countUnrun(status result.Status) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -31,9 +31,9 @@ func (r *record) snapshot(now time.Time) executorView {
 	stats := s.ex.Stats()
 	view := executorView{
 		Name: r.name, State: "running", Config: s.config(), Totals: totalsOf(&stats),
-		History: r.samples(now), Failures: r.failures.newestFirst(),
+		History: r.samples(now), Failures: r.failures.newestFirst(), Jobs: s.jobs.views(),
 	}
-	if s.ex.Context().Err() != nil {
+	if s.isClosed() {
 		view.State = "shutting_down"
 	} else if stats.Paused {
 		view.State = "paused"

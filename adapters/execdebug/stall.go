@@ -1,11 +1,6 @@
 package execdebug
 
-import (
-	"cmp"
-	"context"
-	"log/slog"
-	"time"
-)
+import "time"
 
 // isStalled needs the lock of r's shard.
 func (r *run) isStalled(now time.Time, threshold time.Duration) bool {
@@ -28,18 +23,7 @@ func (r *record) warn(task *taskView) {
 	if task == nil {
 		return
 	}
-	attrs := []slog.Attr{
-		slog.String("executor", r.name),
-		slog.String("task", task.Name),
-		slog.Uint64("task_id", task.ID),
-		slog.Int("worker", task.Worker),
-		slog.Int("attempt", task.Attempt),
-		slog.Duration("age", task.age),
-		slog.Duration("threshold", r.settings.stallThreshold),
-	}
-	if task.Key != "" {
-		attrs = append(attrs, slog.String("key", task.Key))
-	}
-	logger := cmp.Or(r.settings.logger, slog.Default())
-	logger.LogAttrs(context.Background(), slog.LevelWarn, "heddle: task has run past the stall threshold", attrs...)
+	r.settings.log("task has run past the stall threshold",
+		"executor", r.name, "task", task.Name, "task_id", task.ID, "key", task.Key, "worker", task.Worker,
+		"attempt", task.Attempt, "age", task.age, "threshold", r.settings.stallThreshold)
 }

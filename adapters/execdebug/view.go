@@ -21,6 +21,7 @@ type executorView struct {
 	Workers  []workerView  `json:"workers"`
 	Oldest   []taskView    `json:"oldest_tasks"`
 	Failures []failureView `json:"failures"`
+	Jobs     []jobView     `json:"jobs"`
 }
 
 type configView struct {
@@ -96,4 +97,17 @@ type failureView struct {
 	Retried bool      `json:"retried,omitempty"`
 	Error   string    `json:"error"`
 	Stack   string    `json:"stack,omitempty"`
+}
+
+type jobView struct {
+	Name      string    `json:"name"`
+	Schedule  string    `json:"schedule"`
+	Next      time.Time `json:"next,omitzero"`
+	LastRun   time.Time `json:"last_run,omitzero"`
+	Active    int       `json:"active"`
+	Runs      uint64    `json:"runs"`
+	Skips     uint64    `json:"skips"`
+	Failures  uint64    `json:"failures"`
+	Refusals  uint64    `json:"refusals"`
+	LastError string    `json:"last_error,omitempty"`
 }

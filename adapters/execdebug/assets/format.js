@@ -30,7 +30,7 @@ function runningCell(task) {
 // A task has no id or age if it ended between two looks of the server.
 const ageCell = (task) => numberCell(task?.id ? duration(task.age_seconds) : "", task?.stalled ? "bad" : "");
 
-function fillTable(section, rows, whenEmpty) {
+function fillTable(section, rows, whenEmpty = "None.") {
   if (rows.length === 0) {
     const cell = element("td", "muted", whenEmpty);
     cell.colSpan = find(`${section} thead tr`).cells.length;

@@ -64,7 +64,19 @@ function drawFailures(page, { failures }) {
     element("td", "", failure.retried ? badge("warn", "retried") : badge("bad", failure.stack ? "panicked" : words(failure.status))),
     taskCell(failure.task, failure.key),
     errorCell(failure),
-  ]), "None.");
+  ]));
+}
+
+function drawJobs(page, { jobs }) {
+  const when = (time) => numberCell(time ? relative(page, time) : "–");
+  const alarm = (count, kind) => numberCell(short(count), count ? kind : "muted");
+  find("#jobs").hidden = jobs.length === 0;
+  fillTable("#jobs", jobs.map((job) => [
+    taskCell(job.name, "", job.active > 0 && badge("main", "active")),
+    element("td", "", job.schedule), when(job.last_run), when(job.next), numberCell(short(job.runs)),
+    alarm(job.skips, "warn"), alarm(job.failures, "bad"), alarm(job.refusals, "bad"),
+    element("td", "error", job.last_error),
+  ]));
 }
 
 function draw() {
@@ -79,6 +91,7 @@ function draw() {
   drawCharts(latest, shown);
   drawWorkers(shown);
   drawOldest(shown);
+  drawJobs(latest, shown);
   drawFailures(latest, shown);
 }
 
