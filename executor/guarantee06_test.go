@@ -1,0 +1,90 @@
+package executor_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/heddle/heddle/executor"
+	"github.com/heddle/heddle/result"
+)
+
+// fill occupies every worker and then every place in the queues.
+func (r *rig) fill() (release func()) {
+	release = r.holdAll()
+	for range r.Workers() * r.Config().QueueCapacity {
+		r.post(nothing)
+	}
+	return release
+}
+
+func TestGuarantee06Backpressure_QueuesAreBoundedByDefault(t *testing.T) {
+	eachBubble(t, config{Workers: 2, WhenFull: executor.Reject}, allWays, func(t *testing.T, r *rig, submit way) {
+		r.fill()
+		err := submit(t.Context(), r, r.never()).wait(t.Context())
+		require.ErrorIs(t, err, result.ErrRejected)
+		require.ErrorIs(t, err, result.ErrQueueFull)
+		assert.Equal(t, 2*executor.DefaultQueueCapacity, r.Pending())
+	})
+}
+
+func TestGuarantee06Backpressure_UnboundedLiftsTheLimit(t *testing.T) {
+	bubble(t, config{Workers: 1, QueueCapacity: executor.Unbounded, WhenFull: executor.Reject}, func(t *testing.T, r *rig) {
+		r.hold()
+		for range 5_000 {
+			r.post(nothing)
+		}
+		assert.Equal(t, 5_000, r.Pending())
+	})
+}
+
+func TestGuarantee06Backpressure_RefusedOnlyWhenNoQueueHasRoom(t *testing.T) {
+	configs := withEachPlugin(config{Workers: 11, QueueCapacity: 3, WhenFull: executor.Reject})
+	configs["always the first"] = config{Workers: 11, QueueCapacity: 3, WhenFull: executor.Reject, Policy: byFlags}
+	each(t, configs, func(t *testing.T, c config) {
+		bubble(t, c, func(t *testing.T, r *rig) {
+			for range 2 {
+				r.Pause()
+				for range 33 {
+					r.post(nothing)
+				}
+				require.ErrorIs(t, r.Post(t.Context(), r.never()), result.ErrQueueFull)
+				r.Resume()
+				r.idle()
+			}
+		})
+	})
+}
+
+func TestGuarantee06Backpressure_SubmitterThatCannotUseRoomKeepsNobodyOut(t *testing.T) {
+	bubble(t, config{Workers: 2, QueueCapacity: 1}, func(t *testing.T, r *rig) {
+		first, second := executor.WithAffinity(1), executor.WithAffinity(2)
+		releaseFirst, releaseSecond := r.hold(first), r.hold(second)
+		r.post(nothing, first)
+		r.post(nothing, second)
+		pinned := aside(func() error { return r.Post(t.Context(), nothing, first) })
+		free := aside(func() error { return r.Post(t.Context(), nothing) })
+		releaseSecond()
+		require.NoError(t, <-free)
+		assert.Empty(t, pinned)
+		releaseFirst()
+		require.NoError(t, <-pinned)
+	})
+}
+
+func TestGuarantee06Backpressure_CallerRunsBlocksForAPinnedOrKeyedTask(t *testing.T) {
+	opts := map[string]executor.Option{"pinned": executor.WithAffinity(1), "keyed": executor.WithKey("k")}
+	eachBubble(t, config{Workers: 1, QueueCapacity: 1, WhenFull: executor.CallerRuns}, opts, func(t *testing.T, r *rig, opt executor.Option) {
+		time.AfterFunc(time.Second, r.fill())
+		var workers list[int]
+		note := func(ctx context.Context) error { return workers.adds(infoOf(ctx).WorkerID)(ctx) }
+		r.post(note)
+		assert.Equal(t, []int{0}, workers.all())
+		assert.Equal(t, time.Second, elapsed(func() { r.post(note, opt) }))
+		r.idle()
+		assert.Equal(t, []int{0, 1}, workers.all())
+	})
+}
