@@ -45,7 +45,7 @@ func (k *key) isAwaited() bool {
 func (e *Executor) watchKey(k *key, t *task.Task) {
 	if !k.isAwaited() {
 		for _, holder := range k.holders {
-			if holder.Set(task.Wanted).Ready() {
+			if holder.Want().Ready() {
 				e.wish(holder)
 			}
 		}

@@ -131,7 +131,7 @@ func (e *Executor) runBorrowed(t *task.Task, from task.State, place *worker, len
 // want notes that a task waits for t.
 func (e *Executor) want(t *task.Task) {
 	// If t is not ready, whoever next queues or holds it sees the flag.
-	switch state := t.Set(task.Wanted); {
+	switch state := t.Want(); {
 	case state.Has(task.Wanted):
 	case state.Ready():
 		e.wish(t)

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/heddle/heddle/internal/task"
@@ -27,7 +28,7 @@ type stall struct {
 }
 
 func (e *Executor) newStall(t *ticket) *stall {
-	s := &stall{ex: e, ticket: t, overdraft: overdraftOf(t.caller)}
+	s := &stall{ex: e, ticket: t, overdraft: overdraftOf(cmp.Or(t.caller, t.submission.task))}
 	// Summing the progress costs time in a large executor, so a submitter that
 	// has not stalled lately first waits a tick.
 	if s.overdraft.Stalls.Load() > 0 {

@@ -101,12 +101,17 @@ func (e *Executor) awaitRoom(t *ticket, s *submission) answer {
 		return answer
 	}
 	var stall *stall
+	var wanted <-chan struct{}
 	if t.caller != nil {
 		if stall = e.newStall(t); stall.hasCredit() {
 			return force()
 		}
 		defer stall.stop()
 		defer e.knock(t)()
+	} else if s.hasKey || s.task.Load().Has(task.Member) {
+		// A task can come to wait for this one by way of its key or its scope.
+		// The waiter's place makes no room, so it is then as if a task submitted it.
+		wanted = s.task.Wanting()
 	}
 
 	var further <-chan struct{}
@@ -134,6 +139,9 @@ func (e *Executor) awaitRoom(t *ticket, s *submission) answer {
 			return t.withdraw(closed)
 		case <-t.nudged:
 			return force()
+		case <-wanted:
+			wanted, stall = nil, e.newStall(t)
+			continue
 		case <-stall.tick():
 			if stall.isConfirmed() {
 				return force()

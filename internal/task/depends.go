@@ -40,6 +40,28 @@ func (t *Task) Yielding() <-chan struct{} {
 	return x.yielded
 }
 
+// Want sets the flag Wanted, and returns the state before.
+func (t *Task) Want() State {
+	before := t.Set(Wanted)
+	if before.Status() == Created && before&(watched|Wanted) == watched {
+		t.link(func(l *links) {
+			if l.wanted != nil {
+				close(l.wanted)
+			}
+		})
+	}
+	return before
+}
+
+// Wanting returns a channel that Want closes while t is not accepted yet.
+func (t *Task) Wanting() <-chan struct{} {
+	wanted := make(chan struct{})
+	if t.link(func(l *links) { l.wanted = wanted }); t.Load().Has(Wanted) {
+		return closed
+	}
+	return wanted
+}
+
 // DependOn records that t waits for target, until forget is called.
 //
 // A task that runs a child on its own stack records nothing, to stay cheap.

@@ -44,6 +44,7 @@ type links struct {
 	atEnd    []func()
 	awaited  []*Task
 	inline   *Task
+	wanted   chan struct{}
 	expiring bool
 }
 

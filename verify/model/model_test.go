@@ -39,7 +39,7 @@ func (p program) runOften(t *testing.T, times int) error {
 
 func TestRandomProgramsKeepTheGuarantees(t *testing.T) {
 	times, last := *runs, ""
-	programs := rapid.Custom(func(t *rapid.T) *program { p := drawProgram(t); return &p })
+	programs := rapid.Custom(drawProgram)
 	// Rapid reports no program if its failure does not come again.
 	t.Cleanup(func() {
 		if last != "" {
@@ -49,7 +49,7 @@ func TestRandomProgramsKeepTheGuarantees(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		p := programs.Draw(rt, "program")
 		if err := p.runOften(t, times); err != nil {
-			times, last = *runs*insistence, err.Error()+"\n"+p.String()
+			times, last = *runs*insistence, err.Error()+"\n"+p.GoString()
 			rt.FailNow()
 		}
 	})

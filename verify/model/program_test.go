@@ -59,7 +59,8 @@ const (
 	passesOn = "ctx.Err"
 )
 
-func (p program) String() string {
+// GoString is how rapid prints p.
+func (p program) GoString() string {
 	text, err := json.Marshal(p)
 	if err != nil {
 		return err.Error()
