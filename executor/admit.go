@@ -49,14 +49,12 @@ func (e *Executor) admit(s *submission) error {
 }
 
 func (e *Executor) enter(s *submission) answer {
-	if spec := s.task.Spec(); spec != nil {
-		if spec.Dedicated {
-			return e.enterDedicated(s)
-		}
-		if spec.Key != "" {
-			if answer, held := e.enterKey(s, spec.Key); held {
-				return answer
-			}
+	if s.task.Dedicated {
+		return e.enterDedicated(s)
+	}
+	if s.task.Key != "" {
+		if answer, held := e.enterKey(s); held {
+			return answer
 		}
 	}
 	if e.inline {
@@ -80,7 +78,7 @@ func (e *Executor) isOpenTo(s *submission) bool {
 // mayEnterDrain reports whether s comes from a running task of e, perhaps by
 // way of another executor, or has leave to enter anyway.
 func (e *Executor) mayEnterDrain(s *submission) bool {
-	if spec := s.task.Spec(); s.forced || spec != nil && spec.AllowAfterStop {
+	if s.forced || s.task.AllowAfterStop {
 		return true
 	}
 	caller, peers := task.Caller(s.caller), e.peers.Load()
@@ -149,8 +147,8 @@ func (e *Executor) requeue(t *task.Task) {
 		e.runOnCaller(s)
 		return
 	}
-	if spec := t.Spec(); spec != nil {
-		spec.Entry.Store(0)
+	if history := t.History(); history != nil {
+		history.Entry.Store(0)
 	}
 	for e.push(e.place(s), s) == again {
 		continue // the worker was removed meanwhile

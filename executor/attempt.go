@@ -13,18 +13,18 @@ import (
 // retries gets a record of its own. That record is only a context and a holder
 // of the place: the task is counted, observed and awaited once.
 
-func (e *Executor) newAttempt(t *task.Task, spec *task.Spec, unlimited bool) *task.Task {
+func (e *Executor) newAttempt(t *task.Task, unlimited bool) *task.Task {
 	attempt := new(task.Record).Open(nil, t) // t is only named, never run, through it
-	attempt.Host = t.Host
-	own := e.specify(attempt)
-	own.Options = spec.Options
-	own.Retry = nil
-	own.Attempt.Store(spec.Attempt.Load())
-	own.Submitted.Store(spec.Submitted.Load())
-	own.Started.Store(e.clock.Now())
+	options := t.Options
+	options.Retry = nil
+	attempt.Spec = e.specFor(&options)
+	own, whole := attempt.KeepHistory(1), t.History()
+	own.Attempt.Store(whole.Attempt.Load())
+	own.Submitted.Store(whole.Submitted.Load())
+	own.Started.Store(e.now())
 	attempt.Extra().ID.Store(e.idOf(t))
 	state := t.Load()
-	attempt.Move(task.Running, state.Worker(), attempt.Inherit(t)|limitFlag(own)|task.Inlined|state&task.Posted)
+	attempt.Move(task.Running, state.Worker(), attempt.Inherit(t)|attempt.Limits|task.Inlined|state&task.Posted)
 	if unlimited {
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -35,7 +35,7 @@ func (e *Executor) newAttempt(t *task.Task, spec *task.Spec, unlimited bool) *ta
 
 // concludeAttempt ends an attempt, and then ends t or holds it for another.
 func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, place **worker) {
-	attempt.Spec().Finished.Store(e.clock.Now())
+	attempt.History().Finished.Store(e.now())
 	e.end(attempt, end, place)
 
 	var delay time.Duration
@@ -51,10 +51,9 @@ func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, place **wo
 	if end.err == nil || end.late || end.status == task.Cancelled || hasPanic(end.err) || t.Over() {
 		return
 	}
-	spec := t.Spec()
-	who := func() string { return fmt.Sprintf("retry policy %T", spec.Retry) }
-	e.guard(context.WithoutCancel(attempt), who, func() { delay, retry = spec.Retry.Delay(int(spec.Attempt.Load()), end.err) })
-	if retry && len(e.config.Observers) > 0 {
+	who := func() string { return fmt.Sprintf("retry policy %T", t.Retry) }
+	e.guard(attempt.WithoutCancel(), who, func() { delay, retry = t.Retry.Delay(int(t.History().Attempt.Load()), end.err) })
+	if retry && e.Observed() {
 		info := e.describe(attempt)
 		e.observe(attempt, func(o Observer, ctx context.Context) {
 			if o, ok := o.(RetryObserver); ok {
@@ -73,7 +72,7 @@ type naps struct {
 
 // nap holds the running task t for delay, and then queues it again.
 func (e *Executor) nap(t *task.Task, delay time.Duration, failure error) {
-	t.Spec().LastErr = failure
+	t.History().LastErr = failure
 	state := t.Load()
 	e.workerOf(state).retries.Add(1)
 	if state.Has(task.Away) {
@@ -96,7 +95,7 @@ func (e *Executor) nap(t *task.Task, delay time.Duration, failure error) {
 
 func (e *Executor) endNap(t *task.Task) {
 	// A further attempt needs a token of the task's key, as the first did.
-	if key := t.Spec().Key; key != "" && t.Load().Unclaimed() {
+	if key := t.Key; key != "" && t.Load().Unclaimed() {
 		if wait := e.askRate(key); wait > 0 {
 			e.naps.extend(t, wait)
 			return

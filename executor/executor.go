@@ -30,8 +30,10 @@ type Executor struct {
 	// Fixed by New.
 	config   Config
 	inline   bool
-	bare     bool // a task with no options needs no Spec
-	clock    *task.Clock
+	plain    *task.Spec   // of a task with no options
+	blank    *task.Spec   // the same with no default timeout, for groups and helpers
+	owners   []task.Owner // one for each observer
+	seed     maphash.Seed
 	lifetime context.Context
 	endLife  context.CancelCauseFunc
 
@@ -45,6 +47,7 @@ type Executor struct {
 	backlog   bitset.Set  // workers that may have something to steal
 	urgent    bitset.Set  // workers whose next task is more urgent than a plain one
 	lanes     [laneCount]lane
+	specs     [specCount]atomic.Pointer[task.Spec]
 	host      task.Host
 
 	// Read for every task, and written as workers wake and park.
@@ -96,12 +99,12 @@ func build(config Config, inline bool) (*Executor, error) {
 		return nil, err
 	}
 	config.fillDefaults()
-	e := &Executor{config: config, inline: inline, clock: task.NewClock()}
-	e.host.Scheduler = scheduler{e}
+	e := &Executor{config: config, inline: inline, seed: maphash.MakeSeed(), owners: make([]task.Owner, len(config.Observers))}
+	e.host.Scheduler, e.host.Clock, e.host.TimesAll = scheduler{e}, task.NewClock(), inline || e.Observed()
+	e.plain, e.blank = e.host.NewSpec(&task.Options{Timeout: config.DefaultTimeout}), e.host.NewSpec(new(task.Options))
 	e.lifetime, e.endLife = context.WithCancelCause(context.WithValue(context.Background(), task.HostKey{}, &e.host))
-	e.bare = config.DefaultTimeout == 0 && len(config.Observers) == 0
 	e.life.init()
-	e.keys.seed = maphash.MakeSeed()
+	e.keys.seed = e.seed
 	e.team.Store(new(team))
 	if inline {
 		return e, nil
@@ -116,7 +119,7 @@ func build(config Config, inline bool) (*Executor, error) {
 
 // check catches a nil or zero Executor.
 func (e *Executor) check() error {
-	if e == nil || e.clock == nil {
+	if e == nil || e.plain == nil {
 		return errNilExecutor
 	}
 	return nil
@@ -146,6 +149,8 @@ func (e *Executor) Config() Config {
 // Context returns a context that ends when Shutdown is first called, with
 // result.ErrShutdown as its cause. Sources of tasks use it to know when to stop.
 func (e *Executor) Context() context.Context { return e.lifetime }
+
+func (e *Executor) now() int64 { return e.host.Clock.Now() }
 
 func (e *Executor) roster() (all []*worker, size int) {
 	team := e.team.Load()

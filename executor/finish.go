@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/heddle/heddle/internal/task"
@@ -14,20 +13,20 @@ import (
 //  3. the key and the scope, which may queue further tasks
 //  4. the count, by which WaitIdle knows that all of the above is done
 func (e *Executor) finish(t *task.Task, end ending, place **worker) {
-	spec := t.Spec()
-	if spec != nil {
-		spec.Finished.Store(e.clock.Now())
-		if end.unrun && spec.LastErr != nil {
-			end.err = fmt.Errorf("%w; the last attempt failed: %w", end.err, spec.LastErr)
+	history := t.History()
+	if history != nil {
+		history.Finished.Store(e.now())
+		if end.unrun && history.LastErr != nil {
+			end.err = fmt.Errorf("%w; the last attempt failed: %w", end.err, history.LastErr)
 		}
 	}
 	if end.unrun && !end.refused && e.phase.Load() == aborting {
 		e.cancelled.Add(1)
 	}
 	state := e.end(t, end, place)
-	if spec == nil && end.err == nil && !e.faulty.Load() {
+	if history == nil && t.OnDone == nil && end.err == nil && !e.faulty.Load() {
 		t.Drop()
-		if state.Has(task.Member) {
+		if state.Has(task.Member) || t.Key != "" {
 			e.settle(t, state, end, *place)
 		} else {
 			e.count(state, end.status, *place)
@@ -36,7 +35,7 @@ func (e *Executor) finish(t *task.Task, end ending, place **worker) {
 	}
 	// The callbacks are users' code, and may call Goexit.
 	defer e.settle(t, state, end, *place)
-	e.tell(t, spec, state, end)
+	e.tell(t, history, state, end)
 }
 
 // end is step 1. It returns the state before.
@@ -52,22 +51,17 @@ func (e *Executor) end(t *task.Task, end ending, place **worker) task.State {
 }
 
 // tell is step 2.
-func (e *Executor) tell(t *task.Task, spec *task.Spec, state task.State, end ending) {
-	name, code := "", uintptr(0)
-	if spec != nil {
-		name, code = spec.Name, spec.Code
-	} else {
-		code = t.Code()
-	}
+func (e *Executor) tell(t *task.Task, history *task.History, state task.State, end ending) {
+	name, code := t.Name, t.Code()
 	t.Drop()
-	if spec != nil {
-		e.workerOf(state).record(spec)
-		if onDone := spec.OnDone; onDone != nil && !end.refused {
-			who := func() string { return fmt.Sprintf("OnDone of task %q", label(name, code)) }
-			defer e.guard(context.WithoutCancel(t), who, func() { onDone(end.err) })
-		}
+	if history != nil {
+		e.workerOf(state).record(history)
 	}
-	if len(e.config.Observers) > 0 {
+	if onDone := t.OnDone; onDone != nil && !end.refused {
+		who := func() string { return fmt.Sprintf("OnDone of task %q", label(name, code)) }
+		defer e.guard(t.WithoutCancel(), who, func() { onDone(end.err) })
+	}
+	if e.Observed() {
 		e.observeTaskEnd(t)
 	}
 	if e.isUnseen(state, end) {
@@ -75,7 +69,7 @@ func (e *Executor) tell(t *task.Task, spec *task.Spec, state task.State, end end
 		if end.unrun {
 			verb = "was dropped"
 		}
-		e.report(context.WithoutCancel(t), fmt.Errorf("heddle: executor %s: task %q %s: %w", e.config.Name, label(name, code), verb, end.err))
+		e.report(t.WithoutCancel(), fmt.Errorf("heddle: executor %s: task %q %s: %w", e.config.Name, label(name, code), verb, end.err))
 	}
 	e.reportFaults()
 }
@@ -99,13 +93,11 @@ func (e *Executor) settle(t *task.Task, state task.State, end ending, place *wor
 	if state.Has(task.Member) {
 		defer groupOf(t).memberEnded(t, end)
 	}
-	if spec := t.Spec(); spec != nil {
-		if spec.Retry != nil && state.Has(task.Held) {
-			e.naps.remove(t)
-		}
-		if spec.Key != "" {
-			e.keyEnded(t, state, spec.Key)
-		}
+	if t.Retry != nil && state.Has(task.Held) {
+		e.naps.remove(t)
+	}
+	if t.Key != "" {
+		e.keyEnded(t, state)
 	}
 }
 

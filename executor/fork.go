@@ -109,7 +109,7 @@ func (r *spreadRoot) Drop()         { r.fn = nil }
 
 func (r *spreadRoot) Run(ctx context.Context) error {
 	e, root := r.ex, task.Of(ctx)
-	if spec := root.Spec(); r.helpers == 0 || e.inline || spec != nil && spec.Affinity > 0 {
+	if r.helpers == 0 || e.inline || root.Affinity > 0 {
 		return r.fn(ctx)
 	}
 	crew := e.newGroup(ctx, spreadCrew)

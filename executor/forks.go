@@ -108,17 +108,11 @@ func (e *Executor) takeFork(fs *forks, under *group) *task.Task {
 
 func (e *Executor) newHelper(f *fork) *task.Task {
 	t := task.New(f.fn)
-	t.Host = &e.host
-	from := f.owner.Spec()
-	if len(e.config.Observers) > 0 || from != nil {
-		spec := e.specify(t)
-		if from != nil {
-			spec.Priority, spec.Flags = from.Priority, from.Flags
-			if f.crew.kind == spreadCrew {
-				spec.Name = from.Name
-			}
-		}
+	options := task.Options{Priority: f.owner.Priority, Flags: f.owner.Flags}
+	if f.crew.kind == spreadCrew {
+		options.Name = f.owner.Name
 	}
+	e.specify(t, e.specFor(&options))
 	t.Set(t.Inherit(f.crew.node) | task.Member)
 	f.crew.mu.Lock()
 	defer f.crew.mu.Unlock()

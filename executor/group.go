@@ -27,7 +27,7 @@ type group struct {
 	node    *task.Task // the context, in record; its Body is the group
 	ex      *Executor
 	kind    groupKind
-	isBare  bool
+	spec    *task.Spec // of a member with no options of its own, if that needs no more than goBare
 	limit   int
 	options []Option
 
@@ -70,7 +70,7 @@ func (e *Executor) newGroup(ctx context.Context, kind groupKind) *group {
 	g := &group{ex: e, kind: kind}
 	g.members = g.firstFew[:0]
 	g.node = g.record.Open(nil, g)
-	g.node.Host = &e.host
+	g.node.Spec = e.blank
 	g.node.Init((task.Node | g.node.Inherit(ctx)).At(task.Running, 0))
 	setFlag(&e.mortal, true)
 	return g
@@ -79,8 +79,10 @@ func (e *Executor) newGroup(ctx context.Context, kind groupKind) *group {
 func (e *Executor) newScope(ctx context.Context, config task.GroupConfig) *group {
 	g := e.newGroup(ctx, scopeGroup)
 	g.limit, g.options, g.failures.keepGoing = config.Limit, config.Options, config.KeepGoing
-	g.isBare = e.bare && g.limit == 0 && len(g.options) == 0
-	if len(e.config.Observers) > 0 {
+	if spec, err := e.specOf(g.options); err == nil && spec.Simple && g.limit == 0 {
+		g.spec = spec
+	}
+	if e.Observed() {
 		e.observeScopeStart(g.node, config.Name)
 	}
 	return g
@@ -92,7 +94,7 @@ func (g *group) Cancel(cause error) { g.node.Stop(cause) }
 
 // Go submits fn as a member. ctx says who is calling, and gives the values.
 func (g *group) Go(ctx context.Context, fn func(context.Context) error, opts []Option) {
-	if len(opts) == 0 && g.isBare && ctx != nil && fn != nil && g.goBare(ctx, fn) {
+	if len(opts) == 0 && g.spec != nil && ctx != nil && fn != nil && g.goBare(ctx, fn) {
 		return
 	}
 	if len(opts) == 0 {
@@ -111,7 +113,7 @@ func (g *group) goBare(ctx context.Context, fn task.Func) bool {
 		g.mu.Unlock()
 		return false
 	}
-	t := g.slab.New(ctx, g.node.Host, g.node, fn)
+	t := g.slab.New(ctx, g.spec, g.node, fn)
 	t.Init(g.node.ChildFlags() | g.memberFlags())
 	g.enrol(t)
 	g.mu.Unlock()
@@ -129,30 +131,23 @@ func (g *group) memberFlags() task.State {
 
 func (g *group) submit(ctx context.Context, t *task.Task, opts []Option) {
 	e := g.ex
-	err := e.prepare(t, opts, ctx == nil)
-	if ctx == nil {
-		ctx = g.node
+	spec, err := e.specOf(opts)
+	if bad := checkCall(ctx, !t.HasWork()); bad != nil {
+		ctx, err = orElse(ctx, g.node), bad
 	}
+	e.specify(t, spec)
 	t.Detach(ctx)
-	flags := t.Follow(g.node)
-	if spec := t.Spec(); spec != nil {
-		flags |= limitFlag(spec)
-	}
+	flags := t.Follow(g.node) | t.Limits
 	joined, held := g.join(ctx, t, flags, err == nil)
 	switch {
 	case !joined:
 		t.Set(flags)
-		e.report(context.WithoutCancel(t), e.refuse(t, e.rejection(errGroupClosed)))
+		e.report(t.WithoutCancel(), e.refuse(t, e.rejection(errGroupClosed)))
 	case err != nil:
 		_ = e.refuse(t, e.rejection(err)) // the group has the error
 	case !held:
 		g.launch(ctx, t, false)
 	}
-}
-
-func isDedicated(t *task.Task) bool {
-	spec := t.Spec()
-	return spec != nil && spec.Dedicated
 }
 
 // join makes t a member, unless the group is closed. It reports whether the
@@ -182,9 +177,7 @@ func (g *group) enrol(t *task.Task) {
 		}
 	}
 	g.members = append(g.members, t)
-	if spec := t.Spec(); spec != nil {
-		g.ranked = g.ranked || spec.Priority != Normal
-	}
+	g.ranked = g.ranked || t.Priority != Normal
 }
 
 func isUnfinished(t *task.Task) bool { return !t.Load().Ended() }
@@ -200,7 +193,7 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 	e := g.ex
 	// A dedicated member may be the one that another, already running, waits
 	// for on a channel. So it runs even in a cancelled scope, if there is one.
-	if t.Over() && (!isDedicated(t) || !g.hasDedicatedBesides(t)) {
+	if t.Over() && (!t.Dedicated || !g.hasDedicatedBesides(t)) {
 		_ = e.refuse(t, skipped(t)) // the group has the error
 		return
 	}
@@ -213,7 +206,7 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 }
 
 func (g *group) hasDedicatedBesides(t *task.Task) bool {
-	return slices.ContainsFunc(g.unfinished(), func(other *task.Task) bool { return other != t && isDedicated(other) })
+	return slices.ContainsFunc(g.unfinished(), func(other *task.Task) bool { return other != t && other.Dedicated })
 }
 
 // watchMember sees to it that t does not keep a waiter once it is cancelled.

@@ -13,7 +13,7 @@ import (
 // applyLimit reports whether t, a new member, went to the backlog. It needs mu,
 // and releases it while it waits.
 func (g *group) applyLimit(ctx context.Context, t *task.Task, valid bool) (held bool) {
-	if isDedicated(t) {
+	if t.Dedicated {
 		return false
 	}
 	isFull := func() bool { return valid && g.admitted >= g.limit && !g.node.Over() }
@@ -31,7 +31,7 @@ func (g *group) applyLimit(ctx context.Context, t *task.Task, valid bool) (held 
 // releaseNext follows the end of t. A member that is released may end at once,
 // so a loop does the work, where recursion would use a frame for each.
 func (g *group) releaseNext(t *task.Task) {
-	if isDedicated(t) {
+	if t.Dedicated {
 		return
 	}
 	g.mu.Lock()

@@ -94,16 +94,9 @@ func (g *group) untried(batch []*task.Task) []*task.Task {
 	batch = append(batch, rest...)
 	g.mu.Unlock()
 	if ranked {
-		slices.SortStableFunc(batch, func(a, b *task.Task) int { return cmp.Compare(priorityOf(b), priorityOf(a)) })
+		slices.SortStableFunc(batch, func(a, b *task.Task) int { return cmp.Compare(b.Priority, a.Priority) })
 	}
 	return batch
-}
-
-func priorityOf(t *task.Task) Priority {
-	if spec := t.Spec(); spec != nil {
-		return spec.Priority
-	}
-	return Normal
 }
 
 // block waits until the group changes or is cancelled. It needs mu, and

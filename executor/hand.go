@@ -53,7 +53,7 @@ func (e *Executor) playHand(w *worker) *task.Task {
 		if !from.Ready() || from.Worker() != h.from.id {
 			continue
 		}
-		if from.Has(task.Pinned) || !isPlain(t) { // its submitter is about to put it in line
+		if from.Has(task.Pinned) || !t.Plain { // its submitter is about to put it in line
 			break
 		}
 		if t.Swap(from, from.At(task.Running, w.id)) {

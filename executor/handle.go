@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/heddle/heddle/internal/task"
@@ -15,7 +16,7 @@ type Handle[T any] task.Cell[T]
 // Start is [Submit] for a task that may need to be cancelled or timed.
 func Start[T any](ctx context.Context, ex *Executor, fn func(context.Context) (T, error), opts ...Option) *Handle[T] {
 	cell := task.NewCell(fn)
-	cell.Task().Specify()
+	cell.Task().KeepHistory(1)
 	if ex.check() == nil {
 		setFlag(&ex.mortal, true)
 	}
@@ -41,7 +42,7 @@ func (h *Handle[T]) Status() result.Status { return h.Future().Status() }
 
 // ID returns the task's Info.TaskID, or 0 if Start had no executor.
 func (h *Handle[T]) ID() uint64 {
-	if t := h.task(); t.Host != nil {
+	if t := h.task(); t.Spec != nil {
 		return hostOf(t).idOf(t)
 	}
 	return 0
@@ -57,42 +58,33 @@ func (h *Handle[T]) Cancel() {
 }
 
 // SubmittedAt returns when Start was called.
-func (h *Handle[T]) SubmittedAt() time.Time {
-	spec := h.task().Spec()
-	return timeOf(spec, spec.Submitted.Load())
-}
+func (h *Handle[T]) SubmittedAt() time.Time { return timeOf(h.task(), &h.task().History().Submitted) }
 
 // StartedAt returns when the function was first called, or the zero time.
-func (h *Handle[T]) StartedAt() time.Time {
-	spec := h.task().Spec()
-	return timeOf(spec, spec.Started.Load())
-}
+func (h *Handle[T]) StartedAt() time.Time { return timeOf(h.task(), &h.task().History().Started) }
 
 // FinishedAt returns when the task ended, or the zero time.
-func (h *Handle[T]) FinishedAt() time.Time {
-	spec := h.task().Spec()
-	return timeOf(spec, spec.Finished.Load())
-}
+func (h *Handle[T]) FinishedAt() time.Time { return timeOf(h.task(), &h.task().History().Finished) }
 
 // Duration returns how long the task ran, or has run so far.
-func (h *Handle[T]) Duration() time.Duration { return durationOf(h.task().Spec()) }
+func (h *Handle[T]) Duration() time.Duration { return durationOf(h.task(), h.task().History()) }
 
-// timeOf reads spec.Clock only after a reading, which is stored after it.
-func timeOf(spec *task.Spec, reading int64) time.Time {
-	if reading == 0 {
-		return time.Time{}
+// timeOf reads t's host only after a reading, which is stored after it.
+func timeOf(t *task.Task, stamp *atomic.Int64) time.Time {
+	if reading := stamp.Load(); reading != 0 {
+		return t.Host.Clock.Time(reading)
 	}
-	return spec.Clock.Time(reading)
+	return time.Time{}
 }
 
-func durationOf(spec *task.Spec) time.Duration {
-	started := spec.Started.Load()
+func durationOf(t *task.Task, history *task.History) time.Duration {
+	started := history.Started.Load()
 	if started == 0 {
 		return 0
 	}
-	end := spec.Finished.Load()
+	end := history.Finished.Load()
 	if end == 0 {
-		end = spec.Clock.Now()
+		end = t.Host.Clock.Now()
 	}
 	return time.Duration(end - started)
 }

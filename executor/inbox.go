@@ -37,11 +37,11 @@ func (e *Executor) pushInRun(w *worker, t *task.Task) bool {
 
 // postInRun is pushInRun for a task that has no record yet. Making that here
 // lets it come from w's slab, already queued.
-func (e *Executor) postInRun(ctx context.Context, w *worker, fn task.Func) bool {
+func (e *Executor) postInRun(ctx context.Context, w *worker, spec *task.Spec, fn task.Func) bool {
 	if !e.joinRun(w) {
 		return false
 	}
-	t := w.slab.New(ctx, &e.host, nil, fn)
+	t := w.slab.New(ctx, spec, nil, fn)
 	state := task.Posted.At(task.Queued, w.id)
 	t.Init(state)
 	setFlag(&w.hasSlab, true)
@@ -55,7 +55,7 @@ func (e *Executor) postInRun(ctx context.Context, w *worker, fn task.Func) bool 
 // push queues the task of s on w.
 func (e *Executor) push(w *worker, s *submission) answer {
 	t := s.task
-	plain := isPlain(t) && !s.flags.Has(task.Pinned)
+	plain := t.Plain && !s.flags.Has(task.Pinned)
 	answer := accepted
 	var state task.State
 	w.inMu.Lock()

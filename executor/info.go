@@ -33,8 +33,8 @@ type Info struct {
 	// Status and Err are the task's status and, once that is final, its error.
 	Status result.Status
 	Err    error
-	// The times are zero until they happen. Observers always get them; a task
-	// with no options on an executor with no observers may have none.
+	// The times are zero until they happen. Observers always get them. Without
+	// observers, only a handle or a task with a timeout is sure to have them.
 	SubmittedAt, StartedAt, FinishedAt time.Time
 
 	code uintptr
@@ -70,6 +70,7 @@ func Current(ctx context.Context) (Info, bool) {
 func (e *Executor) describe(t *task.Task) Info {
 	state := t.Load()
 	info := Info{
+		Options:  Options(t.Options),
 		Executor: e.config.Name,
 		TaskID:   e.idOf(t),
 		WorkerID: state.Worker(),
@@ -81,12 +82,11 @@ func (e *Executor) describe(t *task.Task) Info {
 	if state.Has(task.Taken) {
 		info.WorkerID, info.Attempt = 0, 0
 	}
-	if spec := t.Spec(); spec != nil {
-		info.Options = Options(spec.Options)
-		info.Attempt, info.code = int(spec.Attempt.Load()), spec.Code
-		info.SubmittedAt = e.clock.Time(spec.Submitted.Load())
-		info.StartedAt = e.clock.Time(spec.Started.Load())
-		info.FinishedAt = e.clock.Time(spec.Finished.Load())
+	if history, clock := t.History(), &e.host.Clock; history != nil {
+		info.Attempt, info.code = int(history.Attempt.Load()), history.Code
+		info.SubmittedAt = clock.Time(history.Submitted.Load())
+		info.StartedAt = clock.Time(history.Started.Load())
+		info.FinishedAt = clock.Time(history.Finished.Load())
 	}
 	if state.Has(task.Member) && groupOf(t).kind == scopeGroup {
 		info.Scope = t.Parent()

@@ -20,7 +20,7 @@ const (
 
 // wantKey follows want for a task that is held.
 func (e *Executor) wantKey(t *task.Task) {
-	k, shard := e.keys.lock(t.Spec().Key)
+	k, shard := e.keys.lock(t.Key)
 	defer shard.mu.Unlock()
 	if k != nil && k.holds(t) {
 		e.watchKey(k, t)
@@ -30,7 +30,12 @@ func (e *Executor) wantKey(t *task.Task) {
 // holds reports whether t waits for k.
 func (k *key) holds(t *task.Task) bool {
 	state := t.Load()
-	return state.Unclaimed() && state.Has(task.Held) && t.Spec().Attempt.Load() == 0
+	return state.Unclaimed() && state.Has(task.Held) && !hasStarted(t)
+}
+
+func hasStarted(t *task.Task) bool {
+	history := t.History()
+	return history != nil && history.Attempt.Load() > 0
 }
 
 func (k *key) isAwaited() bool {
@@ -155,7 +160,7 @@ func (c *cycleSearch) isStuck(t *task.Task) bool {
 		stuck = slices.ContainsFunc(groupAt(t).unfinished(), c.isStuck)
 	case state.Status() == task.Running:
 		stuck = c.waitsForStuck(t)
-	case state.Has(task.Held) && t.Spec().Key != "":
+	case state.Has(task.Held) && t.Key != "":
 		stuck = c.isHeldByStuck(t)
 	}
 	if c.stuck[t] = stuck; stuck {
@@ -175,7 +180,7 @@ func (c *cycleSearch) waitsForStuck(t *task.Task) bool {
 }
 
 func (c *cycleSearch) isHeldByStuck(t *task.Task) bool {
-	k, shard := hostOf(t).keys.lock(t.Spec().Key)
+	k, shard := hostOf(t).keys.lock(t.Key)
 	held := k != nil && k.holds(t)
 	shard.mu.Unlock()
 	if !held || !c.isKeyStuck(k) {

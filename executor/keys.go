@@ -45,10 +45,11 @@ type keys struct {
 }
 
 type keyShard struct {
-	mu   sync.Mutex
-	keys map[string]*key
-	most int
-	_    [40]byte
+	mu      sync.Mutex
+	keys    map[string]*key
+	most    int
+	sampler sampler
+	_       [16]byte
 }
 
 func (ks *keys) shard(name string) *keyShard {
@@ -125,10 +126,10 @@ func (e *Executor) askKeyLimit(name string) (limit, bound int) {
 }
 
 // enterKey lets a task through to the workers, or reports that it has answered.
-func (e *Executor) enterKey(s *submission, name string) (result answer, answered bool) {
+func (e *Executor) enterKey(s *submission) (result answer, answered bool) {
 	t := s.task
 	for swept := false; !s.hasKey; swept = true {
-		k := e.openKey(name)
+		k := e.openKey(t.Key)
 		switch {
 		case !e.isOpenTo(s):
 			e.advance(k)
@@ -180,6 +181,7 @@ func (k *key) letThrough(t *task.Task) {
 
 // hold accepts t into k's backlog.
 func (e *Executor) hold(k *key, t *task.Task) {
+	e.sample(&k.shard.sampler, t, 1, k.backlog.Len)
 	e.lobby.in[unpinned].Add(1)
 	k.backlog.Push(t)
 	k.waiting++
@@ -245,15 +247,18 @@ func (k *key) close() {
 	k.shard.keys = shrunk(k.shard.keys, &k.shard.most)
 }
 
-func (e *Executor) keyStarted(name string) {
-	k, _ := e.keys.lock(name)
+func (e *Executor) keyStarted(t *task.Task) {
+	if e.config.KeyLimit == nil { // the next must wait for t's end anyway
+		return
+	}
+	k, _ := e.keys.lock(t.Key)
 	k.starting = nil
 	e.advance(k)
 }
 
 // keyEnded takes t, which ended in state, out of its key.
-func (e *Executor) keyEnded(t *task.Task, state task.State, name string) {
-	k, shard := e.keys.lock(name)
+func (e *Executor) keyEnded(t *task.Task, state task.State) {
+	k, shard := e.keys.lock(t.Key)
 	if k == nil { // t was refused before it came to its key
 		shard.mu.Unlock()
 		return

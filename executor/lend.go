@@ -135,7 +135,7 @@ func (e *Executor) want(t *task.Task) {
 	case state.Has(task.Wanted):
 	case state.Ready():
 		e.wish(t)
-	case state.Unclaimed() && t.Spec().Key != "":
+	case state.Unclaimed() && t.Key != "":
 		e.wantKey(t)
 	}
 }

@@ -48,8 +48,8 @@ func (w *worker) isLive(entry task.View) bool {
 	if t == nil || !w.waitsHere(t) {
 		return false
 	}
-	spec := t.Spec()
-	return spec == nil || spec.Entry.Load() == entry.Sequence()
+	history := t.History()
+	return history == nil || history.Entry.Load() == entry.Sequence()
 }
 
 // protect must be deferred around every use of l's plugin.

@@ -57,7 +57,7 @@ type AttemptObserver interface {
 }
 
 func (e *Executor) observeAttemptStart(attempt *task.Task) {
-	if len(e.config.Observers) == 0 || attempt.Spec().Attempt.Load() == 1 {
+	if len(e.config.Observers) == 0 || attempt.History().Attempt.Load() == 1 {
 		return
 	}
 	info := e.describe(attempt)
@@ -70,17 +70,11 @@ func (e *Executor) observeAttemptStart(attempt *task.Task) {
 
 // observeStart lets each observer add values to t, by way of start.
 func (e *Executor) observeStart(t *task.Task, start func(Observer, context.Context) context.Context) {
-	values := t.Values()
-	for i := range e.config.Observers {
-		observer := &e.config.Observers[i]
-		window := openWindow(values)
+	for i, observer := range e.config.Observers {
+		window := t.OpenWindow()
 		var added context.Context
-		e.guard(values, func() string { return observerName(*observer) }, func() { added = start(*observer, window) })
-		window.close()
-		if added != nil && added != context.Context(window) {
-			values = withLayer(values, observer, added)
-			t.Spec().Observed = values
-		}
+		e.guard(t.WithoutCancel(), func() string { return observerName(observer) }, func() { added = start(observer, window) })
+		window.Close(&e.owners[i], added)
 	}
 }
 
@@ -91,7 +85,7 @@ func (e *Executor) observeTaskStart(t *task.Task) {
 
 // observe calls each observer with the values of t.
 func (e *Executor) observe(t *task.Task, call func(Observer, context.Context)) {
-	ctx := context.WithoutCancel(t)
+	ctx := t.WithoutCancel()
 	for _, observer := range e.config.Observers {
 		e.guard(ctx, func() string { return observerName(observer) }, func() { call(observer, ctx) })
 	}
@@ -103,19 +97,17 @@ func (e *Executor) observeTaskEnd(t *task.Task) {
 }
 
 func (e *Executor) describeScope(node *task.Task, status task.Status, err error) Info {
-	spec := node.Spec()
-	started := e.clock.Time(spec.Submitted.Load())
+	history := node.History()
+	started := e.host.Clock.Time(history.Submitted.Load())
 	return Info{
-		Options: Options{Name: spec.Name}, Executor: e.config.Name, WorkerIndex: -1,
+		Options: Options{Name: node.Name}, Executor: e.config.Name, WorkerIndex: -1,
 		Status: result.Status(status), Err: err,
-		SubmittedAt: started, StartedAt: started, FinishedAt: e.clock.Time(spec.Finished.Load()),
+		SubmittedAt: started, StartedAt: started, FinishedAt: e.host.Clock.Time(history.Finished.Load()),
 	}
 }
 
 func (e *Executor) observeScopeStart(node *task.Task, name string) {
-	spec := node.Specify()
-	spec.Name = name
-	spec.Submitted.Store(e.clock.Now())
+	e.specify(node, e.specFor(&task.Options{Name: name}))
 	info := e.describeScope(node, task.Running, nil)
 	e.observeStart(node, func(o Observer, ctx context.Context) context.Context {
 		if o, ok := o.(ScopeObserver); ok {
@@ -126,7 +118,7 @@ func (e *Executor) observeScopeStart(node *task.Task, name string) {
 }
 
 func (e *Executor) observeScopeEnd(node *task.Task, status task.Status, err error) {
-	node.Spec().Finished.Store(e.clock.Now())
+	node.History().Finished.Store(e.now())
 	info := e.describeScope(node, status, err)
 	e.observe(node, func(o Observer, ctx context.Context) {
 		if o, ok := o.(ScopeObserver); ok {

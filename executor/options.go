@@ -56,89 +56,65 @@ type argument = task.Argument
 
 // WithPriority sets the task's priority, which the queue plugin orders by.
 func WithPriority(p Priority) Option {
-	return task.NewOption(argument{Number: int64(p)}, func(o *task.Options, a argument) error {
-		if a.Number < int64(Lowest) || a.Number > int64(Highest) {
-			return fmt.Errorf("heddle: WithPriority: unknown priority %d; use Lowest, Low, Normal, High or Highest", a.Number)
-		}
-		o.Priority = Priority(a.Number)
-		return nil
-	})
+	var err error
+	if p < Lowest || p > Highest {
+		err = fmt.Errorf("heddle: WithPriority: unknown priority %d; use Lowest, Low, Normal, High or Highest", int(p))
+	}
+	return task.NewOption(task.SetPriority, argument{Number: int64(p), Err: err})
 }
 
 // WithTimeout ends the task's context d after its function starts. Time in the
 // queue does not count. 0 means none, whatever Config.DefaultTimeout says.
 func WithTimeout(d time.Duration) Option {
-	return task.NewOption(argument{Number: int64(d)}, func(o *task.Options, a argument) error {
-		o.Timeout, o.HasTimeout = time.Duration(a.Number), true
-		return checkTimeout("WithTimeout: the timeout", o.Timeout)
-	})
+	return task.NewOption(task.SetTimeout, argument{Number: int64(d), Err: checkTimeout("WithTimeout: the timeout", d)})
 }
 
 // WithDeadline ends the task's context at t. A task that is still queued then
 // never runs. The zero time means none.
 func WithDeadline(t time.Time) Option {
-	return task.NewOption(argument{Time: t}, func(o *task.Options, a argument) error {
-		o.Deadline = a.Time
-		return nil
-	})
+	return task.NewOption(task.SetDeadline, argument{Time: t})
 }
 
 // WithCancellation ends the task when ctx ends. It takes no values from ctx.
 func WithCancellation(ctx context.Context) Option {
-	return task.NewOption(argument{Context: ctx}, func(o *task.Options, a argument) error {
-		if a.Context == nil {
-			return errors.New("heddle: WithCancellation: ctx is nil")
-		}
-		o.Cancellation = a.Context
-		return nil
-	})
+	var err error
+	if ctx == nil {
+		err = errors.New("heddle: WithCancellation: ctx is nil")
+	}
+	return task.NewOption(task.SetCancellation, argument{Context: ctx, Err: err})
 }
 
 // WithAffinity asks for the worker with this ID, counted from 1. The default
 // policy pins the task to worker index (workerID-1) mod Workers. 0 means none.
 func WithAffinity(workerID int) Option {
-	return task.NewOption(argument{Number: int64(workerID)}, func(o *task.Options, a argument) error {
-		if a.Number < 0 {
-			return fmt.Errorf("heddle: WithAffinity: workerID is %d; it must be positive, or 0 for none", a.Number)
-		}
-		o.Affinity = int(a.Number)
-		return nil
-	})
+	var err error
+	if workerID < 0 {
+		err = fmt.Errorf("heddle: WithAffinity: workerID is %d; it must be positive, or 0 for none", workerID)
+	}
+	return task.NewOption(task.SetAffinity, argument{Number: int64(workerID), Err: err})
 }
 
 // WithKey makes tasks with the same key run one at a time, in the order they
 // were accepted. Config.KeyLimit lets several run at once. "" means none.
 func WithKey(key string) Option {
-	return task.NewOption(argument{Text: key}, func(o *task.Options, a argument) error {
-		o.Key = a.Text
-		return nil
-	})
+	return task.NewOption(task.SetKey, argument{Text: key})
 }
 
 // WithName names the task in errors, logs and spans. Without it, a task has
 // the name of its function.
 func WithName(name string) Option {
-	return task.NewOption(argument{Text: name}, func(o *task.Options, a argument) error {
-		o.Name = a.Text
-		return nil
-	})
+	return task.NewOption(task.SetName, argument{Text: name})
 }
 
 // WithFlags attaches bits that plugins, observers and the task can read. The
 // executor gives them no meaning.
 func WithFlags(flags uint32) Option {
-	return task.NewOption(argument{Number: int64(flags)}, func(o *task.Options, a argument) error {
-		o.Flags = uint32(a.Number) //nolint:gosec // It was a uint32 two lines up.
-		return nil
-	})
+	return task.NewOption(task.SetFlags, argument{Number: int64(flags)})
 }
 
 // WithWhenFull overrides Config.WhenFull for this submission.
 func WithWhenFull(action FullAction) Option {
-	return task.NewOption(argument{Number: int64(action)}, func(o *task.Options, a argument) error {
-		o.WhenFull, o.HasWhenFull = FullAction(a.Number), true //nolint:gosec // It was a FullAction two lines up.
-		return checkFullAction("WithWhenFull: the action", o.WhenFull)
-	})
+	return task.NewOption(task.SetWhenFull, argument{Number: int64(action), Err: checkFullAction("WithWhenFull: the action", action)})
 }
 
 // RetryPolicy decides whether a task runs again. Package retry has one, with
@@ -157,27 +133,22 @@ type RetryPolicy = interface {
 // key. A timeout is for each attempt, and a deadline for all of them. A panic,
 // a cancellation and result.ErrLate are never retried.
 func WithRetry(policy RetryPolicy) Option {
-	return task.NewOption(argument{Retry: policy}, func(o *task.Options, a argument) error {
-		if a.Retry == nil {
-			return errors.New("heddle: WithRetry: policy is nil")
-		}
-		if policy, ok := a.Retry.(interface{ Validate() error }); ok {
-			if err := policy.Validate(); err != nil {
-				return fmt.Errorf("heddle: WithRetry: %w", err)
-			}
-		}
-		o.Retry = a.Retry
-		return nil
-	})
+	var err error
+	if policy == nil {
+		err = errors.New("policy is nil")
+	} else if policy, ok := policy.(interface{ Validate() error }); ok {
+		err = policy.Validate()
+	}
+	if err != nil {
+		err = fmt.Errorf("heddle: WithRetry: %w", err)
+	}
+	return task.NewOption(task.SetRetry, argument{Retry: policy, Err: err})
 }
 
 // Detached keeps the submitter's values but not its cancellation or deadline,
 // as Post does, so that the task can outlive its submitter.
 func Detached() Option {
-	return task.NewOption(argument{}, func(o *task.Options, _ argument) error {
-		o.Detached = true
-		return nil
-	})
+	return task.NewOption(task.SetDetached, argument{})
 }
 
 // Dedicated starts the task at once on a goroutine of its own, past the limit
@@ -185,27 +156,18 @@ func Detached() Option {
 // each other over channels. It cannot be combined with WithKey or WithRetry,
 // which would make it wait.
 func Dedicated() Option {
-	return task.NewOption(argument{}, func(o *task.Options, _ argument) error {
-		o.Dedicated = true
-		return nil
-	})
+	return task.NewOption(task.SetDedicated, argument{})
 }
 
 // AllowAfterStop lets an executor accept the task while Shutdown drains.
 func AllowAfterStop() Option {
-	return task.NewOption(argument{}, func(o *task.Options, _ argument) error {
-		o.AllowAfterStop = true
-		return nil
-	})
+	return task.NewOption(task.SetAllowAfterStop, argument{})
 }
 
 // NewTrace asks a tracing observer to start a new trace for the task, with a
 // link to the submitter's span. Use it for chains of tasks that never end.
 func NewTrace() Option {
-	return task.NewOption(argument{}, func(o *task.Options, _ argument) error {
-		o.NewTrace = true
-		return nil
-	})
+	return task.NewOption(task.SetNewTrace, argument{})
 }
 
 // OnDone has fn called once with the error of an accepted task, whether it ran
@@ -213,19 +175,9 @@ func NewTrace() Option {
 // runs on the goroutine that ends the task, and should be quick. Several
 // OnDone options all apply, in order.
 func OnDone(fn func(error)) Option {
-	return task.NewOption(argument{OnDone: fn}, func(o *task.Options, a argument) error {
-		earlier, later := o.OnDone, a.OnDone
-		switch {
-		case later == nil:
-			return errors.New("heddle: OnDone: fn is nil")
-		case earlier == nil:
-			o.OnDone = later
-		default:
-			o.OnDone = func(err error) {
-				defer later(err)
-				earlier(err)
-			}
-		}
-		return nil
-	})
+	var err error
+	if fn == nil {
+		err = errors.New("heddle: OnDone: fn is nil")
+	}
+	return task.NewOption(task.SetOnDone, argument{OnDone: fn, Err: err})
 }

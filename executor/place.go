@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"github.com/heddle/heddle/internal/task"
@@ -12,26 +11,16 @@ import (
 )
 
 const (
-	// A stream is streamAfter plain tasks in a row, each within streamGap of
-	// the one before. Short of that, each is placed and timed by itself.
-	streamAfter = 32
-	streamGap   = int64(20 * time.Microsecond)
-	// A timed task is larger, so in a queue this long only samples are timed.
-	longQueue   = 64
-	sampleEvery = 4 * policy.MaxRun
-
 	laneBits  = 8
 	laneCount = 1 << laneBits
 )
 
 // placer calls the policy.
 type placer struct {
-	mu       sync.Mutex
-	policy   policy.SchedulingPolicy
-	sequence uint64
-	streak   int   // plain tasks in a row that came close together
-	stampAt  int64 // when the clock was last read
-	untimed  int   // tasks placed since then
+	mu            sync.Mutex
+	policy        policy.SchedulingPolicy
+	sequence      uint64
+	plain, others sampler
 }
 
 func (p *placer) current() policy.SchedulingPolicy {
@@ -51,14 +40,9 @@ func (e *Executor) lane() *lane {
 	return &e.lanes[spread(uintptr(unsafe.Pointer(&onStack))>>11, laneBits)] //nolint:gosec // The address is only hashed.
 }
 
-func isPlain(t *task.Task) bool {
-	spec := t.Spec()
-	return spec == nil || spec.Plain() && !spec.Dedicated
-}
-
 // follow queues a plain task where the last one went, if that run goes on.
 func (e *Executor) follow(lane *lane, t *task.Task) bool {
-	return isPlain(t) && e.pushInRun(lane.Load(), t)
+	return t.Plain && e.pushInRun(lane.Load(), t)
 }
 
 // place asks the policy for a worker, and notes in s how the task goes there.
@@ -71,8 +55,8 @@ func (e *Executor) place(s *submission) *worker {
 	team := e.team.Load()
 	placement := e.ask(policy.Task(task.NewView(t, p.sequence)), team)
 	w := team.all[placement.Worker]
-	if spec := t.Spec(); spec != nil {
-		spec.Sequence.CompareAndSwap(0, p.sequence)
+	if history := t.History(); history != nil {
+		history.Sequence.CompareAndSwap(0, p.sequence)
 	}
 
 	s.flags &^= task.Pinned
@@ -80,46 +64,25 @@ func (e *Executor) place(s *submission) *worker {
 	if placement.Pinned || e.config.NoStealing {
 		s.flags |= task.Pinned
 	}
-	if !isPlain(t) || s.flags.Has(task.Exempt) {
-		return w
-	}
-	if p.streak >= streamAfter && !s.flags.Has(task.Pinned) && s.lane != nil && placement.Run > 1 {
-		s.run = placement.Run - 1
-		s.lane.Store(w)
-	}
-	e.sample(t, w, 1+s.run)
-	return w
-}
-
-// sample decides whether t, the first of count plain tasks, is timed. The same
-// reading of the clock tells a stream from a trickle.
-func (e *Executor) sample(t *task.Task, w *worker, count int) {
-	p := &e.placer
-	p.untimed += count
-	if p.untimed < sampleEvery && (p.streak >= streamAfter || w.queued() > longQueue) {
-		return
-	}
-	now := e.clock.Now()
-	if now-p.stampAt <= streamGap*int64(p.untimed) {
-		p.streak = min(p.streak+p.untimed, streamAfter)
-	} else {
-		p.streak = 0
-	}
-	if t.Spec() == nil {
-		if spec := t.Specify(); spec != nil {
-			spec.Clock, spec.Code = e.clock, t.Code()
-			spec.Weight = uint32(p.untimed) //nolint:gosec // At most a few runs.
-			spec.Submitted.Store(now)
+	switch {
+	case s.flags.Has(task.Exempt):
+	case !t.Plain:
+		e.sample(&p.others, t, 1, w.queued)
+	default:
+		if p.plain.isStream() && !s.flags.Has(task.Pinned) && s.lane != nil && placement.Run > 1 {
+			s.run = placement.Run - 1
+			s.lane.Store(w)
 		}
+		e.sample(&p.plain, t, 1+s.run, w.queued)
 	}
-	p.stampAt, p.untimed = now, 0
+	return w
 }
 
 // endStreams makes the next tasks be placed one by one.
 func (e *Executor) endStreams() {
 	e.placer.mu.Lock()
 	defer e.placer.mu.Unlock()
-	e.placer.streak, e.placer.untimed = 0, 0
+	e.placer.plain, e.placer.others = sampler{}, sampler{}
 	for i := range e.lanes {
 		if e.lanes[i].Load() != nil {
 			e.lanes[i].Store(nil)

@@ -55,11 +55,10 @@ func (e *Executor) findRoom(w *worker, s *submission) answer {
 
 func (e *Executor) fullAction(s *submission) FullAction {
 	action := e.config.WhenFull
-	spec := s.task.Spec()
-	if spec != nil && spec.HasWhenFull {
-		action = spec.WhenFull
+	if s.task.HasWhenFull {
+		action = s.task.WhenFull
 	}
-	if action == CallerRuns && (s.bySelf || spec != nil && spec.Key != "") {
+	if action == CallerRuns && (s.bySelf || s.task.Key != "") {
 		return Block
 	}
 	return action
@@ -204,7 +203,7 @@ func (e *Executor) nudge() {
 // holdsKey reports whether t or one of its ancestors is a task of e with key.
 func (e *Executor) holdsKey(t *task.Task, key string) bool {
 	for t = e.ownAncestor(t); t != nil; t = e.ownAncestor(t.Parent().Owner()) {
-		if spec := t.Spec(); spec != nil && spec.Key == key {
+		if t.Key == key {
 			return true
 		}
 	}

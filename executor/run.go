@@ -24,8 +24,8 @@ type ending struct {
 // holds for it, or nil. The task may lend or give up that place, so on return,
 // and during a Goexit, *place is what the caller holds then.
 func (e *Executor) run(t *task.Task, place **worker) {
-	spec := t.Spec()
-	if t.Over() && (spec == nil || !spec.Dedicated) {
+	history := t.History()
+	if t.Over() && !t.Dedicated {
 		t.Set(task.Taken)
 		e.finish(t, skipped(t), place)
 		return
@@ -33,9 +33,9 @@ func (e *Executor) run(t *task.Task, place **worker) {
 	var timed stopwatch
 	if w := *place; w != nil {
 		if !t.Load().Has(task.Inlined) {
-			w.show(t.Code(), nameOf(spec))
+			w.show(t.Code(), nameOf(t))
 		}
-		if spec == nil {
+		if history == nil {
 			if w.untimed++; w.untimed >= w.stride.Load() {
 				timed = e.startWatch(w)
 			}
@@ -49,10 +49,10 @@ func (e *Executor) run(t *task.Task, place **worker) {
 			e.conclude(t, self, end, place)
 		}
 	}()
-	if spec != nil {
-		e.begin(t, spec)
-		if spec.Retry != nil {
-			self = e.newAttempt(t, spec, *place == nil)
+	if history != nil || !t.Simple {
+		e.begin(t, history)
+		if t.Retry != nil {
+			self = e.newAttempt(t, *place == nil)
 			e.observeAttemptStart(self)
 		}
 	}
@@ -71,23 +71,25 @@ func (e *Executor) run(t *task.Task, place **worker) {
 	e.conclude(t, self, end, place)
 }
 
-func nameOf(spec *task.Spec) *string {
-	if spec == nil || spec.Name == "" {
+func nameOf(t *task.Task) *string {
+	if t.Name == "" {
 		return nil
 	}
-	return &spec.Name
+	return &t.Name
 }
 
-// begin does what comes before the first run of a task with a Spec.
-func (e *Executor) begin(t *task.Task, spec *task.Spec) {
-	if spec.Attempt.Add(1) > 1 {
+// begin does what comes before the first run of a task. history may be nil.
+func (e *Executor) begin(t *task.Task, history *task.History) {
+	if history != nil && history.Attempt.Add(1) > 1 {
 		return
 	}
-	if spec.Key != "" {
-		e.keyStarted(spec.Key)
+	if t.Key != "" {
+		e.keyStarted(t)
 	}
-	spec.Started.Store(e.clock.Now())
-	if len(e.config.Observers) > 0 {
+	if history != nil {
+		history.Started.Store(e.now())
+	}
+	if e.Observed() {
 		e.observeTaskStart(t)
 	}
 }

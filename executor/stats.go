@@ -66,7 +66,7 @@ type Counts struct {
 // Durations summarises many durations. The percentiles come from a histogram,
 // and are within 13% of the true value.
 //
-// Under a stream of tasks with no options, on an executor with no observers,
+// Under a stream of tasks with no timeouts, on an executor with no observers,
 // queue waits are sampled, and so are run times while those are under 4 µs.
 // The figures are then estimates.
 type Durations struct {

@@ -65,7 +65,7 @@ func (e *Executor) stayOf(t *task.Task) *stay {
 		if !t.Swap(state, state&^task.Lending|task.Away) {
 			continue
 		}
-		s := &stay{task: t, name: nameOf(t.Spec()), code: t.Code()}
+		s := &stay{task: t, name: nameOf(t), code: t.Code()}
 		if state.Has(task.Lending) {
 			s.waits, s.loans = 1, 1
 		} else if state.Worker() > 0 {

@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/heddle/heddle/internal/task"
@@ -19,10 +18,13 @@ func (e *Executor) Post(ctx context.Context, fn func(context.Context) error, opt
 		return &refusal{reason: err}
 	}
 	lane := e.lane()
-	if len(opts) == 0 && e.bare && ctx != nil && fn != nil && e.postInRun(ctx, lane.Load(), fn) {
+	spec, err := e.specOf(opts)
+	if spec.Simple && err == nil && ctx != nil && fn != nil && e.postInRun(ctx, lane.Load(), spec, fn) {
 		return nil
 	}
-	return e.submit(ctx, task.New(fn), task.Posted, opts, lane)
+	t := task.New(fn)
+	e.specify(t, spec)
+	return e.submit(ctx, t, task.Posted, err, lane)
 }
 
 // PostAll posts each of fns in order, with the same options, and returns how
@@ -57,7 +59,9 @@ func submitCell[T any](ctx context.Context, ex *Executor, cell *task.Cell[T], op
 		cell.Settle(task.Rejected, zero, &refusal{reason: err})
 		return
 	}
-	_ = ex.submit(ctx, cell.Task(), 0, opts, ex.lane()) // the cell has the error
+	spec, err := ex.specOf(opts)
+	ex.specify(cell.Task(), spec)
+	_ = ex.submit(ctx, cell.Task(), 0, err, ex.lane()) // the cell has the error
 }
 
 // submission is a task on its way in.
@@ -79,24 +83,19 @@ type submission struct {
 }
 
 // submit takes t to its ending or into the executor. It returns the error of a
-// task that was not accepted.
-func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, opts []Option, lane *lane) error {
-	detached := flags.Has(task.Posted)
-	err := e.prepare(t, opts, ctx == nil)
-	if ctx == nil {
-		ctx = context.Background()
+// task that was not accepted. err is what is wrong with its options, if anything.
+func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, err error, lane *lane) error {
+	if bad := checkCall(ctx, !t.HasWork()); bad != nil {
+		ctx, err = orElse(ctx, context.Background()), bad
 	}
-	spec := t.Spec()
-	if spec != nil {
-		flags |= limitFlag(spec)
-		detached = detached || spec.Detached
-	}
+	flags |= t.Limits
+	detached := flags.Has(task.Posted) || t.Detached
 	if detached {
 		t.Detach(ctx)
 	} else {
 		flags |= t.Inherit(ctx)
 	}
-	if spec == nil {
+	if t.History() == nil {
 		t.Init(flags)
 	} else {
 		t.Set(flags) // a task that was built by hand is shared already
@@ -116,48 +115,11 @@ func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, o
 	return e.admit(&submission{task: t, caller: ctx, bound: ctx, lane: lane})
 }
 
-var errDedicatedWaits = errors.New("heddle: Dedicated cannot be combined with WithKey or WithRetry")
-
-// prepare checks t's arguments, and gives it a Spec if it needs one.
-func (e *Executor) prepare(t *task.Task, opts []Option, nilContext bool) error {
-	t.Host = &e.host
-	var err error
-	if len(opts) > 0 || t.Spec() != nil || !e.bare {
-		spec := e.specify(t)
-		err = spec.Apply(opts)
-		if !spec.HasTimeout {
-			spec.Timeout = e.config.DefaultTimeout
-		}
-		if spec.Dedicated && (spec.Key != "" || spec.Retry != nil) {
-			err = errDedicatedWaits
-		}
+func orElse(ctx, instead context.Context) context.Context {
+	if ctx == nil {
+		return instead
 	}
-	switch {
-	case nilContext:
-		return task.ErrNilContext
-	case !t.HasWork():
-		return errNilFunc
-	}
-	return err
-}
-
-// specify gives t a Spec, if it has none, and starts its clock.
-func (e *Executor) specify(t *task.Task) *task.Spec {
-	spec := t.Spec()
-	if spec == nil {
-		spec = t.Specify()
-	}
-	spec.Clock, spec.Weight = e.clock, 1
-	spec.Code = t.Code()
-	spec.Submitted.Store(e.clock.Now())
-	return spec
-}
-
-func limitFlag(spec *task.Spec) task.State {
-	if spec.Timeout > 0 || !spec.Deadline.IsZero() || spec.Cancellation != nil {
-		return task.Limited
-	}
-	return 0
+	return ctx
 }
 
 func (e *Executor) rejection(reason error) ending {

@@ -27,7 +27,7 @@ func (e *Executor) sweep() (found bool) {
 	if !e.mortal.Load() {
 		return false
 	}
-	start := e.clock.Now()
+	start := e.now()
 	if start < e.room.sweeper.restTo.Load() {
 		return false
 	}
@@ -36,7 +36,7 @@ func (e *Executor) sweep() (found bool) {
 			found = true
 		}
 	})
-	if end := e.clock.Now(); !found {
+	if end := e.now(); !found {
 		e.room.sweeper.restTo.Store(end + sweepRest*(end-start))
 	}
 	return found

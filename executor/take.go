@@ -26,7 +26,7 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 			break
 		}
 		inOrder := l.head.Firm && l.head.Urgency == 0
-		if t, from = e.pop(w, l, taker); t != nil && inOrder && taker.runsTinyTasks() && w.nextLine(true) == nil && isPlain(t) {
+		if t, from = e.pop(w, l, taker); t != nil && inOrder && taker.runsTinyTasks() && w.nextLine(true) == nil && t.Plain {
 			taker.hand.deal(w)
 		}
 	}
@@ -113,8 +113,8 @@ func (e *Executor) feedBatch(w *worker, most int) {
 		}
 		most--
 		w.sequence++
-		if spec := t.Spec(); spec != nil {
-			spec.Entry.Store(w.sequence)
+		if history := t.History(); history != nil {
+			history.Entry.Store(w.sequence)
 		}
 		l := &w.lines[kindOf(state)]
 		l.ledger = append(l.ledger, task.NewView(t, w.sequence))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 // [NewTask].
 type Task struct {
 	record    task.Record
+	given     []Option
 	options   Options
 	createdAt time.Time
 	used      atomic.Bool
@@ -35,9 +37,9 @@ func NewTask(fn func(context.Context) error, opts ...Option) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Task{options: options, createdAt: time.Now()}
+	t := &Task{given: slices.Clone(opts), options: options, createdAt: time.Now()}
 	t.record.Open(fn, nil)
-	t.record.Specify().Options = task.Options(options)
+	t.record.KeepHistory(1)
 	// It has no executor to count it, and the top bit keeps it apart from theirs.
 	t.record.Extra().ID.Store(rand.Uint64() | 1<<63) //nolint:gosec // An ID is no secret.
 	return t, nil
@@ -49,12 +51,14 @@ func (e *Executor) Enqueue(ctx context.Context, t *Task) error {
 	switch err := e.check(); {
 	case err != nil:
 		return &refusal{reason: err}
-	case t == nil || t.record.Spec() == nil:
+	case t == nil || t.record.History() == nil:
 		return &refusal{e.config.Name, errTaskInvalid}
 	case t.used.Swap(true):
 		return &refusal{e.config.Name, errTaskUsed}
 	}
-	return e.submit(ctx, &t.record.Task, 0, nil, e.lane())
+	spec, err := e.specOf(t.given)
+	e.specify(&t.record.Task, spec)
+	return e.submit(ctx, &t.record.Task, 0, err, e.lane())
 }
 
 // Run runs t on this goroutine, with the same checks and endings as on an
@@ -78,11 +82,11 @@ func (t *Task) Wait(ctx context.Context) error {
 	return t.Err()
 }
 
-func (t *Task) spec() *task.Spec {
-	if spec := t.record.Spec(); spec != nil {
-		return spec
+func (t *Task) history() *task.History {
+	if history := t.record.History(); history != nil {
+		return history
 	}
-	return new(task.Spec)
+	return new(task.History)
 }
 
 // ID returns the task's ID: 63 random bits, or 0 for the zero Task.
@@ -90,7 +94,7 @@ func (t *Task) ID() uint64 { return t.record.Extra().ID.Load() }
 
 // Sequence grows with the order in which an executor placed its tasks. It is 0
 // for a task that has been in no queue.
-func (t *Task) Sequence() uint64 { return t.spec().Sequence.Load() }
+func (t *Task) Sequence() uint64 { return t.history().Sequence.Load() }
 
 // Options returns what the task was built with.
 func (t *Task) Options() Options { return t.options }
@@ -111,10 +115,10 @@ func (t *Task) Err() error { return t.record.Result() }
 func (t *Task) CreatedAt() time.Time { return t.createdAt }
 
 // StartedAt returns when the function was first called, or the zero time.
-func (t *Task) StartedAt() time.Time { return timeOf(t.spec(), t.spec().Started.Load()) }
+func (t *Task) StartedAt() time.Time { return timeOf(&t.record.Task, &t.history().Started) }
 
 // FinishedAt returns when the task ended, or the zero time.
-func (t *Task) FinishedAt() time.Time { return timeOf(t.spec(), t.spec().Finished.Load()) }
+func (t *Task) FinishedAt() time.Time { return timeOf(&t.record.Task, &t.history().Finished) }
 
 // Duration returns how long the task ran, or has run so far.
-func (t *Task) Duration() time.Duration { return durationOf(t.spec()) }
+func (t *Task) Duration() time.Duration { return durationOf(&t.record.Task, t.history()) }

@@ -116,13 +116,11 @@ func (e *Executor) awaitRoom(t *ticket, s *submission) answer {
 
 	var further <-chan struct{}
 	var deadline <-chan time.Time
-	if spec := s.task.Spec(); spec != nil {
-		if spec.Cancellation != nil {
-			further = spec.Cancellation.Done()
-		}
-		if !spec.Deadline.IsZero() {
-			deadline = time.After(time.Until(spec.Deadline))
-		}
+	if s.task.Cancellation != nil {
+		further = s.task.Cancellation.Done()
+	}
+	if at := s.task.Spec.Deadline; !at.IsZero() {
+		deadline = time.After(time.Until(at))
 	}
 	closing := e.lifetime.Done()
 	if s.entitled {

@@ -22,7 +22,7 @@ const (
 
 func (w *worker) runsTinyTasks() bool { return w.stride.Load() == tinyStride }
 
-// stopwatch times the run of a task that has no Spec, and stands for weight tasks.
+// stopwatch times the run of a task that has no History, and stands for weight tasks.
 type stopwatch struct {
 	worker  *worker
 	started int64
@@ -32,17 +32,17 @@ type stopwatch struct {
 func (e *Executor) startWatch(w *worker) stopwatch {
 	weight := w.untimed
 	w.untimed = 0
-	return stopwatch{w, e.clock.Now(), weight}
+	return stopwatch{w, e.now(), weight}
 }
 
 func (e *Executor) stopWatch(s stopwatch) {
-	s.worker.addTimes(0, 0, time.Duration(e.clock.Now()-s.started), s.weight)
+	s.worker.addTimes(0, 0, time.Duration(e.now()-s.started), s.weight)
 }
 
 // record adds the times of a task that has ended.
-func (w *worker) record(spec *task.Spec) {
-	if started := spec.Started.Load(); started != 0 {
-		w.addTimes(time.Duration(started-spec.Submitted.Load()), spec.Weight, time.Duration(spec.Finished.Load()-started), 1)
+func (w *worker) record(history *task.History) {
+	if started := history.Started.Load(); started != 0 {
+		w.addTimes(time.Duration(started-history.Submitted.Load()), history.Weight, time.Duration(history.Finished.Load()-started), 1)
 	}
 }
 

@@ -63,7 +63,7 @@ type worker struct {
 	turn    uint // counts the tasks that it has looked for
 	watchAt uint // the turn at which it next checks on another worker
 	untimed uint32
-	stride  atomic.Uint32 // it times one in this many of the tasks that have no Spec
+	stride  atomic.Uint32 // it times one in this many of the tasks that have no History
 	hand    hand
 	victim  *worker
 	suspect suspect

@@ -10,8 +10,8 @@ import (
 
 // View returns a view of a new task with these options.
 func View(sequence uint64, options task.Options) task.View {
-	t := new(task.Task)
-	t.Specify().Options = options
+	t := task.New(nil)
+	t.Spec = new(task.Host).NewSpec(&options)
 	return task.NewView(t, sequence)
 }
 
@@ -27,7 +27,7 @@ func NewTasks(seed uint64) *Tasks {
 }
 
 // Plain returns a task with no options.
-func (s *Tasks) Plain() task.View { return task.NewView(new(task.Task), s.next()) }
+func (s *Tasks) Plain() task.View { return View(s.next(), task.Options{}) }
 
 // Mixed returns a plain task or one with any options, extreme ones too.
 func (s *Tasks) Mixed() task.View {

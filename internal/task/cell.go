@@ -63,14 +63,14 @@ func (c *Cell[T]) Get(ctx context.Context) (T, error) {
 
 // Wait returns nil when t has ended, or why it stopped waiting for that.
 func (t *Task) Wait(ctx context.Context) error {
-	switch {
+	switch state := t.Load(); {
 	case ctx == nil:
 		return ErrNilContext
-	case t.Load().Ended():
+	case state.Ended():
 		return nil
-	case t.Load().Status() == Created: // a promise, or a task that is not submitted yet
+	case state.Status() == Created: // a promise, or a task that is not submitted yet
 		Sleep(ctx, t.Finished())
-	case t.Host != nil:
+	default:
 		t.Host.Await(ctx, t)
 	}
 	if t.Load().Ended() {

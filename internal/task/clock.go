@@ -7,7 +7,7 @@ import "time"
 type Clock struct{ origin time.Time }
 
 // NewClock returns a clock that starts now.
-func NewClock() *Clock { return &Clock{origin: time.Now().Add(-1)} }
+func NewClock() Clock { return Clock{origin: time.Now().Add(-1)} }
 
 // Now returns a reading.
 func (c *Clock) Now() int64 { return int64(time.Since(c.origin)) }

@@ -55,8 +55,10 @@ func (*Task) String() string { return "heddle.TaskContext" }
 // Values returns a context that has t's values and does not refer to t. Its
 // cancellation means nothing.
 func (t *Task) Values() context.Context {
-	if spec := t.Spec(); spec != nil && spec.Observed != nil {
-		return spec.Observed
+	if history := t.History(); history != nil {
+		if layer := history.observed.Load(); layer != nil {
+			return layer
+		}
 	}
 	return t.values
 }
@@ -92,8 +94,7 @@ func (t *Task) Over() bool {
 }
 
 func (t *Task) pastLimit() bool {
-	further := t.Spec().Cancellation
-	return further != nil && further.Err() != nil || t.pastDeadline()
+	return t.Cancellation != nil && t.Cancellation.Err() != nil || t.pastDeadline()
 }
 
 func (t *Task) pastDeadline() bool {
@@ -103,15 +104,13 @@ func (t *Task) pastDeadline() bool {
 
 // ownDeadline is the earlier of t's deadline and the end of its timeout.
 func (t *Task) ownDeadline() time.Time {
-	spec := t.Spec()
-	if spec == nil {
-		return time.Time{}
-	}
 	// With retries, the timeout is on each attempt's own record.
-	if started := spec.Started.Load(); spec.Timeout > 0 && started != 0 && spec.Retry == nil {
-		return earlier(spec.Deadline, spec.Clock.Time(started).Add(spec.Timeout))
+	if t.Timeout > 0 && t.Retry == nil {
+		if started := t.History().Started.Load(); started != 0 {
+			return earlier(t.Spec.Deadline, t.Host.Clock.Time(started).Add(t.Timeout))
+		}
 	}
-	return spec.Deadline
+	return t.Spec.Deadline
 }
 
 // earlier takes the zero time as "never".
@@ -156,8 +155,8 @@ func (t *Task) Reasons() (cancelled, timedOut error) {
 	if source := t.Source(); source != nil {
 		note(Reason(source))
 	}
-	if spec := t.Spec(); spec != nil && spec.Cancellation != nil {
-		note(Reason(spec.Cancellation))
+	if t.Cancellation != nil {
+		note(Reason(t.Cancellation))
 	}
 	if t.pastDeadline() {
 		note(context.DeadlineExceeded)

@@ -121,12 +121,10 @@ func (t *Task) Watch() {
 			}
 		}
 		follow(t.Source())
-		if spec := t.Spec(); spec != nil {
-			follow(spec.Cancellation)
-			if !spec.Deadline.IsZero() {
-				timer := time.AfterFunc(time.Until(spec.Deadline), t.Notice)
-				l.atEnd = append(l.atEnd, func() { timer.Stop() })
-			}
+		follow(t.Cancellation)
+		if deadline := t.Spec.Deadline; !deadline.IsZero() {
+			timer := time.AfterFunc(time.Until(deadline), t.Notice)
+			l.atEnd = append(l.atEnd, func() { timer.Stop() })
 		}
 	})
 }

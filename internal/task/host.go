@@ -37,6 +37,9 @@ type GroupConfig struct {
 // Host is an executor as its tasks see it.
 type Host struct {
 	Scheduler
+	Clock Clock
+	// TimesAll gives every task a History.
+	TimesAll bool
 
 	cause atomic.Pointer[error]
 	_     [64]byte // every task reads cause, so it shares no line with a lock

@@ -50,33 +50,33 @@ type RetryPolicy = interface {
 	Delay(attempt int, err error) (delay time.Duration, again bool)
 }
 
-// Options converts to executor.Options, which documents the fields.
-type Options struct {
-	Name, Key                           string
-	Timeout                             time.Duration
-	Deadline                            time.Time
-	Cancellation                        context.Context
-	OnDone                              func(error)
-	Retry                               RetryPolicy
-	Affinity                            int
-	Flags                               uint32
-	Priority                            Priority
-	WhenFull                            FullAction
-	HasTimeout, HasWhenFull             bool
-	Detached, Dedicated, AllowAfterStop bool
-	NewTrace                            bool
-}
+// Setting says which option an Option is.
+type Setting uint8
 
-// Plain reports whether plugins see nothing that sets the task apart.
-func (o *Options) Plain() bool {
-	return o.Priority == Normal && o.Affinity == 0 && o.Flags == 0 && o.Key == "" && o.Deadline.IsZero()
-}
+// The settings. The zero Option sets nothing.
+const (
+	SetName Setting = iota + 1
+	SetKey
+	SetTimeout
+	SetDeadline
+	SetCancellation
+	SetOnDone
+	SetRetry
+	SetAffinity
+	SetFlags
+	SetPriority
+	SetWhenFull
+	SetDetached
+	SetDedicated
+	SetAllowAfterStop
+	SetNewTrace
+)
 
 // Option is one setting of a task. It is a plain value, because a closure
-// would cost an allocation for each use.
+// would cost an allocation for each use, and another for what it is applied to.
 type Option struct {
-	apply func(*Options, Argument) error
-	arg   Argument
+	setting Setting
+	arg     Argument
 }
 
 // Argument is what an option was given.
@@ -87,22 +87,66 @@ type Argument struct {
 	Context context.Context
 	OnDone  func(error)
 	Retry   RetryPolicy
+	// Err says what is wrong with it.
+	Err error
 }
 
-// NewOption returns an option that calls apply with arg.
-func NewOption(arg Argument, apply func(*Options, Argument) error) Option {
-	return Option{apply: apply, arg: arg}
-}
+// NewOption returns an option that gives setting the value arg.
+func NewOption(setting Setting, arg Argument) Option { return Option{setting, arg} }
 
-// Apply applies opts in order, and stops at the first bad one. The zero Option
-// does nothing.
+// Apply applies opts in order, and stops at the first bad one.
 func (o *Options) Apply(opts []Option) error {
 	for i := range opts {
-		if opt := &opts[i]; opt.apply != nil {
-			if err := opt.apply(o, opt.arg); err != nil {
-				return err
-			}
+		if err := opts[i].arg.Err; err != nil {
+			return err
 		}
+		o.set(opts[i].setting, &opts[i].arg)
 	}
 	return nil
+}
+
+//nolint:gosec // Each number goes back to the type that it came from.
+func (o *Options) set(setting Setting, arg *Argument) {
+	switch setting {
+	case SetName:
+		o.Name = arg.Text
+	case SetKey:
+		o.Key = arg.Text
+	case SetTimeout:
+		o.Timeout, o.HasTimeout = time.Duration(arg.Number), true
+	case SetDeadline:
+		o.Deadline = arg.Time
+	case SetCancellation:
+		o.Cancellation = arg.Context
+	case SetOnDone:
+		o.OnDone = inTurn(o.OnDone, arg.OnDone)
+	case SetRetry:
+		o.Retry = arg.Retry
+	case SetAffinity:
+		o.Affinity = int(arg.Number)
+	case SetFlags:
+		o.Flags = uint32(arg.Number)
+	case SetPriority:
+		o.Priority = Priority(arg.Number)
+	case SetWhenFull:
+		o.WhenFull, o.HasWhenFull = FullAction(arg.Number), true
+	case SetDetached:
+		o.Detached = true
+	case SetDedicated:
+		o.Dedicated = true
+	case SetAllowAfterStop:
+		o.AllowAfterStop = true
+	case SetNewTrace:
+		o.NewTrace = true
+	}
+}
+
+func inTurn(earlier, later func(error)) func(error) {
+	if earlier == nil {
+		return later
+	}
+	return func(err error) {
+		defer later(err)
+		earlier(err)
+	}
 }

@@ -89,8 +89,7 @@ func (t *Task) connect(s *signal, stopCause error) {
 	s.Context, s.cancel = context.WithCancelCause(s.Context)
 	if stopCause != nil {
 		s.cancel(stopCause)
-	} else if spec := t.Spec(); spec != nil && spec.Cancellation != nil {
-		further := spec.Cancellation
+	} else if further := t.Cancellation; further != nil {
 		s.stopFurther = context.AfterFunc(further, func() { s.cancel(context.Cause(further)) })
 	}
 }
@@ -98,8 +97,8 @@ func (t *Task) connect(s *signal, stopCause error) {
 // catchUp ends s for a reason that has not reached it yet.
 func (t *Task) catchUp(s *signal) {
 	cause := t.stopCause()
-	if spec := t.Spec(); cause == nil && spec != nil && spec.Cancellation != nil {
-		cause = context.Cause(spec.Cancellation)
+	if cause == nil && t.Cancellation != nil {
+		cause = context.Cause(t.Cancellation)
 	}
 	if cause == nil && t.Load().Ended() {
 		cause = ErrReturned

@@ -8,8 +8,8 @@ import (
 // maxBlock records are the most that the allocator serves without a header.
 const maxBlock = 16
 
-// Slab makes the records of one host and parent. Tasks in a row that have the
-// same context share an origin and come from small blocks, which costs a third
+// Slab makes the records of one parent. Tasks in a row that have the
+// same context and spec share an origin and come from small blocks, which costs a third
 // of the time and half the memory.
 //
 // A block lives as long as any record in it. If its records had different
@@ -22,11 +22,11 @@ type Slab struct {
 }
 
 // New returns a record that runs fn, with the values of ctx.
-func (s *Slab) New(ctx context.Context, host *Host, parent *Task, fn Func) *Task {
+func (s *Slab) New(ctx context.Context, spec *Spec, parent *Task, fn Func) *Task {
 	ctx = valuesOf(ctx)
-	if s.origin == nil || !identical(s.origin.values, ctx) {
+	if s.origin == nil || s.origin.Spec != spec || !identical(s.origin.values, ctx) {
 		t := New(fn)
-		t.values, t.Host, t.parent = ctx, host, parent
+		t.values, t.Spec, t.parent = ctx, spec, parent
 		*s = Slab{origin: t.origin}
 		return t
 	}

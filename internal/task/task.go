@@ -29,7 +29,7 @@ type Task struct {
 type origin struct {
 	values context.Context
 	parent *Task
-	Host   *Host
+	*Spec
 	// Body stands in for fn, if it is not nil.
 	Body Body
 }

@@ -15,12 +15,10 @@ func (v View) Task() *Task { return v.task }
 // Sequence returns the number that NewView was given.
 func (v View) Sequence() uint64 { return v.sequence }
 
-// Options returns the task's options, or nil if it has none.
+// Options returns the task's options, or nil for the zero View.
 func (v View) Options() *Options {
-	if v.task != nil {
-		if spec := v.task.Spec(); spec != nil {
-			return &spec.Options
-		}
+	if v.task == nil {
+		return nil
 	}
-	return nil
+	return &v.task.Options
 }

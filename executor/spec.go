@@ -1,0 +1,56 @@
+package executor
+
+import (
+	"errors"
+	"hash/maphash"
+
+	"github.com/heddle/heddle/internal/task"
+)
+
+// A program has few sets of options, and a spec is larger than a task. So the
+// executor remembers the ones that it has seen lately.
+const (
+	specBits  = 7
+	specCount = 1 << specBits
+)
+
+var errDedicatedWaits = errors.New("heddle: Dedicated cannot be combined with WithKey or WithRetry")
+
+// specOf returns the spec for opts. With an error, it has the options before
+// the bad one.
+func (e *Executor) specOf(opts []Option) (*task.Spec, error) {
+	if len(opts) == 0 {
+		return e.plain, nil
+	}
+	options := task.Options{Timeout: e.config.DefaultTimeout}
+	err := options.Apply(opts)
+	if options.Dedicated && (options.Key != "" || options.Retry != nil) {
+		err = errDedicatedWaits
+	}
+	return e.specFor(&options), err
+}
+
+func (e *Executor) specFor(o *task.Options) *task.Spec {
+	if !o.Reusable() {
+		return e.host.NewSpec(o)
+	}
+	hash := uintptr(o.Timeout) + uintptr(o.Affinity)<<8 + uintptr(o.Flags)<<16 + uintptr(o.Priority-Lowest) //nolint:gosec // Only a hash.
+	if o.Name != "" {
+		hash += uintptr(maphash.String(e.seed, o.Name))
+	}
+	slot := &e.specs[spread(hash, specBits)]
+	spec := slot.Load()
+	if spec == nil || !spec.Same(o) {
+		spec = e.host.NewSpec(o)
+		slot.Store(spec)
+	}
+	return spec
+}
+
+// specify gives t its spec and, if it needs one, a History whose clock starts now.
+func (e *Executor) specify(t *task.Task, spec *task.Spec) {
+	t.Spec = spec
+	if spec.Timed || t.History() != nil {
+		t.KeepHistory(1).Submitted.Store(e.now())
+	}
+}

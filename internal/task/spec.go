@@ -1,0 +1,63 @@
+package task
+
+import (
+	"context"
+	"time"
+)
+
+// Options converts to executor.Options, which documents the fields.
+type Options struct {
+	Name, Key                           string
+	Timeout                             time.Duration
+	Deadline                            time.Time
+	Cancellation                        context.Context
+	OnDone                              func(error)
+	Retry                               RetryPolicy
+	Affinity                            int
+	Flags                               uint32
+	Priority                            Priority
+	WhenFull                            FullAction
+	HasTimeout, HasWhenFull             bool
+	Detached, Dedicated, AllowAfterStop bool
+	NewTrace                            bool
+}
+
+// Spec is an executor and a set of options. It never changes, so tasks share it.
+type Spec struct {
+	Host *Host
+	// Limits is the Limited flag, if the options call for it.
+	Limits State
+	// Plain: it goes to a queue, where plugins see nothing that sets it apart.
+	Plain bool
+	// Timed: each task needs a History.
+	Timed bool
+	// Simple: it is plain, and nothing more is done for it than for a task with
+	// no options.
+	Simple bool
+	Options
+}
+
+// NewSpec returns the spec of tasks on h with these options.
+func (h *Host) NewSpec(o *Options) *Spec {
+	s := &Spec{Host: h, Options: *o}
+	if o.Timeout > 0 || !o.Deadline.IsZero() || o.Cancellation != nil {
+		s.Limits = Limited
+	}
+	s.Plain = o.Priority == Normal && o.Affinity == 0 && o.Flags == 0 && o.Key == "" && o.Deadline.IsZero() && !o.Dedicated
+	s.Timed = h.TimesAll || o.Timeout > 0 || o.Retry != nil || o.Dedicated
+	s.Simple = s.Plain && !s.Timed && s.Limits == 0 && o.OnDone == nil
+	return s
+}
+
+// Reusable reports whether o is likely to come again, and refers to nothing
+// that must go with its task.
+func (o *Options) Reusable() bool {
+	return o.Key == "" && o.Deadline.IsZero() && o.Cancellation == nil && o.OnDone == nil && o.Retry == nil
+}
+
+// Same compares two reusable sets of options.
+func (o *Options) Same(p *Options) bool {
+	return o.Name == p.Name && o.Timeout == p.Timeout && o.Affinity == p.Affinity && o.Flags == p.Flags &&
+		o.Priority == p.Priority && o.WhenFull == p.WhenFull && o.HasTimeout == p.HasTimeout && o.HasWhenFull == p.HasWhenFull &&
+		o.Detached == p.Detached && o.Dedicated == p.Dedicated && o.AllowAfterStop == p.AllowAfterStop && o.NewTrace == p.NewTrace
+}
