@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/internal/bubble"
 	"github.com/heddle/heddle/result"
 	"github.com/heddle/heddle/retry"
@@ -114,6 +115,8 @@ func TestBadPolicyIsNamed(t *testing.T) {
 			require.ErrorContains(t, policy.Validate(), "retry: "+field)
 			_, again := policy.Delay(1, errBroken)
 			assert.False(t, again)
+			_, err := executor.ResolveOptions(executor.WithRetry(policy))
+			require.ErrorContains(t, err, field)
 		}
 	}
 }
