@@ -11,8 +11,8 @@ import (
 	"github.com/heddle/heddle/result"
 )
 
-// MaxAny is the most futures that [Any] takes.
-const MaxAny = 1<<16 - 1 // reflect.Select's limit, less the context's case
+// maxAny is reflect.Select's limit, less the context's case.
+const maxAny = 1<<16 - 1
 
 // All waits for every future, and returns their values in order and their errors
 // joined. It cancels nothing; use [Results] for that. If ctx ends first, All
@@ -48,13 +48,14 @@ func All[T any](ctx context.Context, futures ...*result.Future[T]) ([]T, error) 
 // index and its result. Of those that have ended already it takes the first. If
 // ctx ends before any does, the index is -1.
 //
-// A task that waits here gives up its place, as in executor.Blocking.
+// It takes at most 65,535 futures. A task that waits here gives up its place, as
+// in executor.Blocking.
 func Any[T any](ctx context.Context, futures ...*result.Future[T]) (index int, value T, err error) {
 	if err := checkFutures(ctx, futures); err != nil {
 		return -1, value, err
 	}
-	if n := len(futures); n < 1 || n > MaxAny {
-		return -1, value, fmt.Errorf("scope: Any was given %d futures; it takes from 1 to %d", n, MaxAny)
+	if n := len(futures); n < 1 || n > maxAny {
+		return -1, value, fmt.Errorf("scope: Any was given %d futures; it takes from 1 to %d", n, maxAny)
 	}
 	index = slices.IndexFunc(futures, func(f *result.Future[T]) bool { return f.Status().Final() })
 	if index < 0 {

@@ -114,7 +114,7 @@ func TestAllAndAnyInATaskOnOneWorker(t *testing.T) {
 }
 
 func TestAnyAtItsLimit(t *testing.T) {
-	futures := slices.Repeat([]*result.Future[int]{result.NewPromise[int]().Future()}, scope.MaxAny+1)
+	futures := slices.Repeat([]*result.Future[int]{result.NewPromise[int]().Future()}, 1<<16)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, _, err := scope.Any(ctx, futures[1:]...)
