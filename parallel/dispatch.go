@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"container/list"
 	"context"
 	"errors"
 	"slices"
@@ -19,6 +20,7 @@ type job[T, R any] struct {
 	in             input[T]
 	owes           bool // in has no output yet
 	started, ended bool
+	listed         *list.Element // in futures
 }
 
 // wantsTask needs mu. With quick items, a task that is yet to start will get
@@ -47,6 +49,8 @@ func (s *stream[T, R]) dispatch() {
 		if future.Status().Final() { // perhaps refused, and then OnDone is not called
 			_, err := future.Get(s.ctx)
 			j.end(err)
+		} else if s.nested {
+			j.list(future)
 		}
 	}
 	returned = true
@@ -61,7 +65,7 @@ func (s *stream[T, R]) nextJob() *job[T, R] {
 	}
 	if s.closed {
 		s.dispatched = true
-		s.news.Signal()
+		s.tellConsumer()
 		return nil
 	}
 	s.tasks++
@@ -127,7 +131,7 @@ func (j *job[T, R]) leave(quick bool) {
 	defer j.mu.Unlock()
 	j.quick = quick
 	if j.running--; j.closed {
-		j.news.Signal()
+		j.tellConsumer()
 	}
 }
 
@@ -140,6 +144,9 @@ func (j *job[T, R]) end(err error) {
 	}
 	j.ended = true
 	j.tasks--
+	if j.listed != nil {
+		j.futures.Remove(j.listed)
+	}
 	j.markStarted()
 	if j.owes {
 		j.put(j.in.position, output[R]{err: err})

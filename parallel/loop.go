@@ -2,6 +2,7 @@ package parallel
 
 import (
 	"context"
+	"math/bits"
 	"sync"
 	"sync/atomic"
 
@@ -22,12 +23,14 @@ type cursor struct {
 	end  int
 }
 
-// claim returns an empty range when nothing is left. It swaps, because a sum
-// could overflow.
-func (c *cursor) claim(size int) (lo, hi int) {
+// claim takes size indexes, but of two or more no greater share than one in
+// 1<<shift of those left. It returns an empty range when nothing is left. It swaps,
+// because a sum could overflow.
+func (c *cursor) claim(size, shift int) (lo, hi int) {
 	for {
 		lo = int(c.next.Load())
-		hi = lo + min(size, c.end-lo)
+		left := c.end - lo
+		hi = lo + min(size, left, max(1, left>>shift))
 		if lo == hi || c.next.CompareAndSwap(int64(lo), int64(hi)) {
 			return lo, hi
 		}
@@ -47,6 +50,10 @@ type loop struct {
 	settings
 	ranged bool // body cannot be stopped within a run, and gains by long ones
 	meter  *meter
+	// taper shortens the runs near the end, so that the parties finish together
+	// even if the last items are the slow ones. It applies as a run is claimed,
+	// since the end may have come near while a party was off its core.
+	taper int
 
 	all cursor // more than a cache line from end
 
@@ -69,6 +76,9 @@ func (l *loop) run(ctx context.Context, body func(ctx context.Context, lo, hi in
 		runs = divideUp(n, l.grain)
 	}
 	l.limit = max(1, min(l.limit, runs, maxLimit))
+	if l.grain == 0 && !l.ranged {
+		l.taper = bits.Len(uint(8*l.limit - 1))
+	}
 	return l.ex.Spread(ctx, l.limit, l.work, l.task...)
 }
 
@@ -113,7 +123,7 @@ func (l *loop) work(ctx context.Context) error {
 // claim returns an empty range when no wanted item is unclaimed.
 func (p *party) claim() (lo, hi int) {
 	if p.block != nil {
-		if lo, hi = p.block.claim(p.size); lo < hi && p.wants(lo) {
+		if lo, hi = p.block.claim(p.size, 0); lo < hi && p.wants(lo) {
 			return lo, hi
 		}
 		p.block = nil
@@ -121,7 +131,7 @@ func (p *party) claim() (lo, hi int) {
 	if p.gainsByBlock() {
 		return p.reserve()
 	}
-	if lo, hi = p.all.claim(p.size); lo < hi && p.wants(lo) {
+	if lo, hi = p.all.claim(p.size, p.taper); lo < hi && p.wants(lo) {
 		return lo, hi
 	}
 	return p.steal()
@@ -140,7 +150,7 @@ func (p *party) gainsByBlock() bool {
 func (p *party) reserve() (lo, hi int) {
 	p.block = new(block)
 	p.mu.Lock()
-	lo, hi = p.all.claim(p.size * runsPerBlock)
+	lo, hi = p.all.claim(p.size*runsPerBlock, 1)
 	p.block.next.Store(int64(lo))
 	p.block.end = hi
 	if p.slot < 0 || p.slot >= len(p.blocks) || p.blocks[p.slot] != p.listed {
@@ -161,7 +171,7 @@ func (p *party) steal() (lo, hi int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for last := len(p.blocks) - 1; last >= 0; last-- {
-		if lo, hi = p.blocks[last].claim(1); lo < hi && p.wants(lo) {
+		if lo, hi = p.blocks[last].claim(1, 0); lo < hi && p.wants(lo) {
 			p.block, p.size, p.measured = p.blocks[last], 1, 1
 			return lo, hi
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -70,9 +71,11 @@ var loops = map[string]loopFunc{
 }
 
 // eachLoop runs test for each loop, on fake time, where a deadlock is a failure.
-func eachLoop(t *testing.T, test func(t *testing.T, loop loopFunc)) {
+func eachLoop(t *testing.T, test func(t *testing.T, loop loopFunc), except ...string) {
 	for name, loop := range loops {
-		t.Run(name, func(t *testing.T) { synctest.Test(t, func(t *testing.T) { test(t, loop) }) })
+		if !slices.Contains(except, name) {
+			t.Run(name, func(t *testing.T) { synctest.Test(t, func(t *testing.T) { test(t, loop) }) })
+		}
 	}
 }
 

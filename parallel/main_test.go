@@ -32,8 +32,8 @@ func configured(t testing.TB, config executor.Config) *executor.Executor {
 }
 
 // inTask runs fn as a task and returns its error.
-func inTask(ctx context.Context, ex *executor.Executor, fn func(context.Context) error) error {
-	_, err := executor.Submit(ctx, ex, func(ctx context.Context) (int, error) { return 0, fn(ctx) }).Get(ctx)
+func inTask(ctx context.Context, ex *executor.Executor, fn func(context.Context) error, opts ...executor.Option) error {
+	_, err := executor.Submit(ctx, ex, func(ctx context.Context) (int, error) { return 0, fn(ctx) }, opts...).Get(ctx)
 	return err
 }
 

@@ -112,29 +112,6 @@ func (s *stream[T, R]) take(yielded int) (batch []output[R]) {
 	return batch
 }
 
-// await is the consumer's wait. It needs mu, and releases it meanwhile.
-func (s *stream[T, R]) await(over func() bool) {
-	if over() {
-		return
-	}
-	s.mu.Unlock()
-	defer s.mu.Lock()
-	_ = executor.Blocking(s.ctx, func(context.Context) error { // neither argument is nil
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		for !over() {
-			s.news.Wait()
-		}
-		return nil
-	})
-}
-
-func (s *stream[T, R]) wakeConsumer() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.news.Signal()
-}
-
 var errAbandoned = errors.New("parallel.MapSeq: the consumer has stopped")
 
 // close waits for the calls of fn, but not for queued tasks, which will start

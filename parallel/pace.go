@@ -69,17 +69,12 @@ func (p *party) report() {
 	p.unreported = 0
 }
 
-// longest bounds a run that starts at from by a share of what is left, so that
-// the parties finish together even if the last items are the slow ones.
+// longest bounds a run that starts at from.
 func (p *party) longest(from int) int {
-	left := p.all.end - from
-	switch {
-	case p.ranged:
-		return max(1, max(left, p.all.end/2)/(2*p.limit))
-	case left/(8*maxRun) >= p.limit:
+	if !p.ranged {
 		return maxRun
 	}
-	return max(1, left/(8*p.limit))
+	return max(1, max(p.all.end-from, p.all.end/2)/(2*p.limit))
 }
 
 func (p *party) measure(last, longest int) {

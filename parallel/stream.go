@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"container/list"
 	"context"
 	"fmt"
 	"iter"
@@ -31,6 +32,7 @@ type stream[T, R any] struct {
 	ex       *executor.Executor
 	fn       func(context.Context, T) (R, error)
 	batching bool // a task may take further items
+	nested   bool // the consumer is a task
 
 	mu               sync.Mutex
 	room, work, news sync.Cond // wake the reader, the dispatcher and the consumer
@@ -39,6 +41,9 @@ type stream[T, R any] struct {
 	outputs []output[R] // in order, one for each input; unordered, only the ready
 	taken   int64       // the position of outputs[0]
 	held    int         // items read and not yet yielded
+
+	futures   list.List          // if nested, those of the unfinished tasks, oldest first
+	interrupt context.CancelFunc // ends the consumer's wait for one of them
 
 	tasks, unstarted, running int
 	quick                     bool // the latest task's items took microseconds
@@ -64,6 +69,7 @@ func newStream[T, R any](ctx context.Context, ex *executor.Executor, fn func(con
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	s.room.L, s.work.L, s.news.L = &s.mu, &s.mu, &s.mu
 	s.limit = min(s.limit, maxLimit)
+	_, s.nested = executor.Current(ctx)
 	config := ex.Config()
 	s.batching = len(s.task) == 0 && config.DefaultTimeout == 0 && config.RateLimit == nil
 	return s
@@ -80,7 +86,7 @@ func (s *stream[T, R]) read(source iter.Seq2[T, error]) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.sourceDone, s.sourceErr = true, err
-		s.news.Signal()
+		s.tellConsumer()
 	}()
 	source(s.push)
 	returned = true
@@ -159,7 +165,7 @@ func (s *stream[T, R]) put(position int64, out output[R]) {
 		s.outputs[position-s.taken] = out
 	}
 	if s.headIsReady() {
-		s.news.Signal()
+		s.tellConsumer()
 	}
 }
 
