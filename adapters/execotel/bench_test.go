@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/attribute"
+	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/heddle/heddle/adapters/execotel"
@@ -17,6 +18,10 @@ type discard struct{ sdktrace.SpanProcessor }
 
 func (discard) OnStart(context.Context, sdktrace.ReadWriteSpan) {}
 func (discard) OnEnd(sdktrace.ReadOnlySpan)                     {}
+
+func newProvider(sampler sdktrace.Sampler) *sdktrace.TracerProvider {
+	return sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.ParentBased(sampler)), sdktrace.WithSpanProcessor(discard{}))
+}
 
 // idleObserver shows what the executor charges for any observer.
 type idleObserver struct{}
@@ -39,7 +44,7 @@ func BenchmarkTask(b *testing.B) {
 	b.Run("untraced", post(b.Context()))
 	b.Run("idle-observer", post(b.Context(), idleObserver{}))
 	for name, sampler := range map[string]sdktrace.Sampler{"sampled": sdktrace.AlwaysSample(), "unsampled": sdktrace.NeverSample()} {
-		provider := sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.ParentBased(sampler)), sdktrace.WithSpanProcessor(discard{}))
+		provider := newProvider(sampler)
 		tracer := provider.Tracer("bench")
 		request, _ := tracer.Start(b.Context(), "request")
 		b.Run(name+"/sdk", func(b *testing.B) {
@@ -60,4 +65,44 @@ func BenchmarkTask(b *testing.B) {
 		})
 		b.Run(name+"/traced", post(request, execotel.Observer(provider)))
 	}
+}
+
+// endedTask returns the Info of a plain task that has completed.
+func endedTask(tb testing.TB) executor.Info {
+	ex := newExecutor(tb, executor.Config{Observers: []executor.Observer{idleObserver{}}})
+	var kept context.Context
+	require.NoError(tb, ex.Post(tb.Context(), func(ctx context.Context) error { kept = ctx; return nil })) //nolint:fatcontext // It describes the task.
+	require.NoError(tb, ex.WaitIdle(tb.Context()))
+	info, _ := executor.Current(kept)
+	return info
+}
+
+// BenchmarkObserver leaves the executor out. Compare it with the "sdk" rows of
+// BenchmarkTask.
+func BenchmarkObserver(b *testing.B) {
+	info := endedTask(b)
+	run := func(sampler sdktrace.Sampler, opts ...execotel.Option) func(*testing.B) {
+		return func(b *testing.B) {
+			provider := newProvider(sampler)
+			request, _ := provider.Tracer("bench").Start(b.Context(), "request")
+			observer := execotel.Observer(provider, opts...)
+			for b.Loop() {
+				observer.TaskEnded(observer.TaskStarted(request, info), info)
+			}
+		}
+	}
+	b.Run("sampled", run(sdktrace.AlwaysSample()))
+	b.Run("unsampled", run(sdktrace.NeverSample()))
+	meters := sdkmetric.NewMeterProvider(sdkmetric.WithReader(sdkmetric.NewManualReader()))
+	b.Run("unsampled-with-metrics", run(sdktrace.NeverSample(), execotel.WithMeterProvider(meters)))
+}
+
+func TestUnsampledTaskAllocatesNoMoreThanTheSDK(t *testing.T) {
+	ctx, info, provider := t.Context(), endedTask(t), newProvider(sdktrace.NeverSample())
+	tracer, observer := provider.Tracer("test"), execotel.Observer(provider)
+	bare := testing.AllocsPerRun(100, func() {
+		_, span := tracer.Start(ctx, "task")
+		span.End()
+	})
+	require.Equal(t, int(bare), int(testing.AllocsPerRun(100, func() { observer.TaskEnded(observer.TaskStarted(ctx, info), info) })))
 }

@@ -15,19 +15,6 @@ import (
 	"github.com/heddle/heddle/result"
 )
 
-// OpenTelemetry has no semantic convention for executors.
-const (
-	executorKey  = attribute.Key("heddle.executor")
-	statusKey    = attribute.Key("heddle.status")
-	causeKey     = attribute.Key("heddle.cause")
-	workerKey    = attribute.Key("heddle.worker.id")
-	taskIDKey    = attribute.Key("heddle.task.id")
-	priorityKey  = attribute.Key("heddle.task.priority")
-	queueWaitKey = attribute.Key("heddle.task.queue_wait")
-	keyKey       = attribute.Key("heddle.task.key")
-	attemptKey   = attribute.Key("heddle.task.attempt")
-)
-
 // end ends the span of a task, an attempt or a scope, with its error.
 func end(span trace.Span, info *executor.Info) {
 	defer span.End() // The error's methods are a user's code, and may panic.

@@ -6,6 +6,7 @@ package execotel
 
 import (
 	"context"
+	"sync"
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
@@ -41,7 +42,8 @@ func Observer(provider trace.TracerProvider, opts ...Option) executor.Observer {
 
 type observer struct {
 	tracer  trace.Tracer
-	metrics *metrics // nil: none
+	metrics *metrics  // nil: none
+	buffers sync.Pool // of *attributeBuffer
 }
 
 var (
@@ -64,6 +66,6 @@ func (o *observer) TaskEnded(ctx context.Context, info executor.Info) {
 	if info.StartedAt.IsZero() {
 		o.traceUnrun(ctx, &info)
 	} else if span := o.spanOf(ctx, &info); span != nil {
-		endTask(span, &info)
+		o.endTask(span, &info)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/heddle/heddle/executor"
@@ -62,7 +61,7 @@ func (o *observer) startTask(ctx context.Context, info *executor.Info, opts ...t
 // traceUnrun gives a task that never ran a span as long as its wait.
 func (o *observer) traceUnrun(ctx context.Context, info *executor.Info) {
 	if _, span := o.startTask(ctx, info, began(info.SubmittedAt)); span.IsRecording() {
-		endTask(span, info)
+		o.endTask(span, info)
 	}
 }
 
@@ -71,25 +70,6 @@ func (o *observer) traceUnrun(ctx context.Context, info *executor.Info) {
 func began(t time.Time) trace.SpanStartOption {
 	now := time.Now()
 	return trace.WithTimestamp(now.Add(t.Sub(now)))
-}
-
-func endTask(span trace.Span, info *executor.Info) {
-	attrs := append(make([]attribute.KeyValue, 0, 6),
-		executorKey.String(validText(info.Executor)),
-		taskIDKey.Int64(int64(info.TaskID)), //nolint:gosec // IDs count up from 1.
-		workerKey.Int(info.WorkerID),
-		priorityKey.String(info.Priority.String()),
-		queueWaitKey.Float64(queueWait(info).Seconds()),
-		statusKey.String(info.Status.String()),
-	)
-	if info.Key != "" {
-		attrs = append(attrs, keyKey.String(validText(info.Key)))
-	}
-	if info.Retry != nil {
-		attrs = append(attrs, attemptKey.Int(info.Attempt))
-	}
-	span.SetAttributes(attrs...)
-	end(span, info)
 }
 
 // queueWait is the time until the task started or, if it never did, ended.
