@@ -85,29 +85,45 @@ func (e *Executor) offer(s *stay) {
 	e.nudge()
 }
 
-// fill starts a wanted task in the place that s offers, on a new goroutine, and
-// reports whether it did. It needs mu.
-func (e *Executor) fill(s *stay) bool {
+// fill starts a wanted task in the place that s offers, on a new goroutine. It
+// needs mu.
+func (e *Executor) fill(s *stay) {
 	w := s.place
+	if t, from := e.claimWanted(w); t != nil {
+		e.unlist(s)
+		s.place = nil
+		s.loans++
+		e.spawn(func() { e.runBorrowed(t, from, w, s) })
+	}
+}
+
+// fillIdle starts a wanted task in w, which may be nil, if that is idle during a
+// pause. Its waiter may have yielded, and then offers no place. It needs mu.
+func (e *Executor) fillIdle(w *worker) {
+	if w == nil || !e.paused.Load() || !e.idle.Has(w.index()) {
+		return
+	}
+	if t, from := e.claimWanted(w); t != nil {
+		e.occupy(w)
+		e.spawn(func() { e.runBorrowed(t, from, w, nil) })
+	}
+}
+
+// claimWanted returns nil if no wanted task may start in w. It needs mu.
+func (e *Executor) claimWanted(w *worker) (*task.Task, task.State) {
 	if e.isCrowded() || e.phase.Load() > draining {
-		return false
+		return nil, 0
 	}
 	for _, wanted := range []*wishes{&w.wanted, &e.wanted} {
 		for wanted.prune() && e.takeToken() {
 			t := wanted.tasks.PopFront()
-			from, ok := claim(t, w.id, 0)
-			if !ok {
-				e.throttle.refund()
-				continue
+			if from, ok := claim(t, w.id, 0); ok {
+				return t, from
 			}
-			e.unlist(s)
-			s.place = nil
-			s.loans++
-			e.spawn(func() { e.runBorrowed(t, from, w, s) })
-			return true
+			e.throttle.refund()
 		}
 	}
-	return false
+	return nil, 0
 }
 
 func (e *Executor) fillOffers() {
@@ -153,10 +169,12 @@ func (e *Executor) wish(t *task.Task) {
 		if w.wanted.add(t); w.offer != nil {
 			e.fill(w.offer)
 		}
+		e.fillIdle(w)
 	default:
 		if e.wanted.add(t); e.offers.Len() > 0 {
 			e.fill(stayIn(e.offers.Back()))
 		}
+		e.fillIdle(e.idlePlace(nil))
 	}
 }
 

@@ -74,6 +74,7 @@ func (e *Executor) rouse(w *worker, toWork bool) {
 
 // recheck is W2 for the place w. It needs mu.
 func (e *Executor) recheck(w *worker) {
+	e.fillIdle(w)
 	if w.queuedOf(pinned) > 0 {
 		e.wakeUp(w)
 	}
@@ -89,7 +90,7 @@ func (e *Executor) recheck(w *worker) {
 func (e *Executor) recheckAll() {
 	e.housePlaceless()
 	all, size := e.roster()
-	for index := e.idle.Next(0, size); index >= 0 && e.isStarting(); index = e.idle.Next(index+1, size) {
+	for index := e.idle.Next(0, size); index >= 0 && (e.isStarting() || e.paused.Load()); index = e.idle.Next(index+1, size) {
 		e.recheck(all[index])
 	}
 	e.fillOffers()
