@@ -90,6 +90,17 @@ func ExampleFirst() {
 	// Output: page from west <nil>
 }
 
+func ExampleAll() {
+	ctx, ex, stop := exampleExecutor()
+	defer stop()
+
+	east := executor.Submit(ctx, ex, func(ctx context.Context) (string, error) { return fetch(ctx, "east") })
+	down := executor.Submit(ctx, ex, func(ctx context.Context) (string, error) { return fetch(ctx, "down") })
+	pages, err := scope.All(ctx, east, down)
+	fmt.Printf("%q %v\n", pages, err)
+	// Output: ["page from east" ""] scope: future 1: down: no answer
+}
+
 func ExampleBarrier() {
 	ctx, ex, stop := exampleExecutor()
 	defer stop()
