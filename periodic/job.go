@@ -119,6 +119,9 @@ func (j *Job) RunNow() error {
 // Name returns what executor.WithName set, or else the name of the function.
 func (j *Job) Name() string { return j.name }
 
+// Executor returns the executor that the job was started on.
+func (j *Job) Executor() *executor.Executor { return j.ex }
+
 // Next returns when the next tick is due, jitter included. It is the zero time
 // once the job has ended, and during a run of [FixedDelay] or [After].
 func (j *Job) Next() time.Time { return j.Stats().Next }

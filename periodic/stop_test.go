@@ -2,6 +2,7 @@ package periodic_test
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -143,17 +144,17 @@ func TestDeadlineEndsTheJob(t *testing.T) {
 func TestStopFromTheJobsOwnRun(t *testing.T) {
 	for _, place := range []string{"run", "run with another context", "child", "OnError", "OnDone"} {
 		t.Run(place, func(t *testing.T) {
-			var job *periodic.Job
+			var started atomic.Pointer[periodic.Job] // fake time orders nothing for the race detector
 			var answers bubble.Log[error]
 			stopIn := func(ctx context.Context, here string) {
 				if here == place {
-					answers.Add(job.Stop(ctx))
+					answers.Add(started.Load().Stop(ctx))
 				}
 			}
 			config := executor.Config{Workers: 1, OnError: func(ctx context.Context, _ error) { stopIn(ctx, "OnError") }}
 			bubble.Run(t, config, func(t *testing.T, ex *bubble.Executor) {
 				onDone := executor.OnDone(func(error) { stopIn(context.Background(), "OnDone") })
-				job = start(t, ex, periodic.Every(second), func(ctx context.Context) error {
+				job := start(t, ex, periodic.Every(second), func(ctx context.Context) error {
 					stopIn(ctx, "run")
 					stopIn(context.Background(), "run with another context")
 					_, err := executor.Submit(ctx, ex.Executor, func(ctx context.Context) (int, error) {
@@ -162,6 +163,7 @@ func TestStopFromTheJobsOwnRun(t *testing.T) {
 					}).Get(ctx)
 					return err
 				}, periodic.WithTaskOptions(executor.WithKey("k"), retrying(2, second/4), onDone))
+				started.Store(job)
 				bubble.Advance(time.Minute)
 
 				assert.True(t, isDone(job))
