@@ -25,6 +25,6 @@ func targetRows() []row {
 func extraRows() []row {
 	return slices.Concat(
 		handleRows(), optionRows(), pluginRows(), fullRows(),
-		nestedScopeRows(), []row{statsRow(), jobsRow(), wiredRow()},
+		nestedScopeRows(), []row{statsRow(), jobsRow(), wiredRow()}, programRows(),
 	)
 }

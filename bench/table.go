@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -81,7 +82,13 @@ func nanos(ns float64) string {
 	return fmt.Sprintf("%.0f", ns)
 }
 
-func allocs(n float64) string { return fmt.Sprintf("%.2f", n) }
+// allocs is empty for NaN, which stands for those of another process.
+func allocs(n float64) string {
+	if math.IsNaN(n) {
+		return ""
+	}
+	return fmt.Sprintf("%.2f", n)
+}
 
 func times(ratio float64) string {
 	if ratio < 1 {

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// programRows time whole example programs, start-up included, against serial
+// code that has no executor. The ratio is the speed-up.
+func programRows() []row {
+	speedUp := target{against: theContender(serialName)}
+	copies := sync.OnceValue(func() []string { return serialDupes(goSource(), true) })
+	return []row{
+		{"examples/dupes on Go's source", "file", 1, speedUp, enter(findingDupes(copies),
+			entry[program]{heddleName, "", ours, example("dupes")},
+			entry[program]{serialName, "", plain, serially(func(out io.Writer, _ io.Reader, args []string) {
+				must(io.WriteString(out, strings.Join(serialDupes(args[0], false), "")))
+			})},
+		)},
+		{"examples/pgzip on Go's source", "KiB", 32 << 10, speedUp, enter(compressing,
+			entry[program]{heddleName, "", ours, example("pgzip")},
+			entry[program]{serialName, "", plain, serially(serialGzip)},
+		)},
+	}
+}
+
+// A program times itself from its input to its output.
+type program func(t *trial, out io.Writer, in io.Reader, args ...string)
+
+func example(name string) program {
+	return func(t *trial, out io.Writer, in io.Reader, args ...string) {
+		// In bin, go build finds it up to date from the second trial on.
+		binary := must(filepath.Abs("../bin/" + name))
+		build := exec.CommandContext(t.ctx, "go", "build", "-C", "..", "-o", binary, "./examples/"+name) //nolint:gosec // name is a constant.
+		if text, err := build.CombinedOutput(); err != nil {
+			t.fail(fmt.Errorf("%w: %s", err, text))
+			return
+		}
+		cmd := exec.CommandContext(t.ctx, binary, args...) //nolint:gosec // It was just built.
+		cmd.Stdout, cmd.Stdin = out, in
+		t.time(func() { t.check(cmd.Run()) })
+		if state := cmd.ProcessState; state != nil {
+			t.sample.cpu += float64(state.UserTime()+state.SystemTime()) / float64(t.ops)
+			t.sample.allocs = math.NaN()
+		}
+	}
+}
+
+func serially(run func(out io.Writer, in io.Reader, args []string)) program {
+	return func(t *trial, out io.Writer, in io.Reader, args ...string) {
+		t.time(func() { run(out, in, args) })
+	}
+}
+
+func goSource() string {
+	root := must(exec.Command("go", "env", "GOROOT").Output()) //nolint:noctx // It returns at once.
+	return must(filepath.EvalSymlinks(filepath.Join(strings.TrimSpace(string(root)), "src")))
+}
+
+func eachFile(dir string, visit func(path string, entry fs.DirEntry)) {
+	must(0, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			visit(path, entry)
+		}
+		return err
+	}))
+}
+
+func findingDupes(want func() []string) func(*trial, program) {
+	return func(t *trial, run program) {
+		dir := goSource()
+		t.ops = 0
+		eachFile(dir, func(string, fs.DirEntry) { t.ops++ })
+		var out strings.Builder
+		run(t, &out, nil, dir)
+		lines := slices.DeleteFunc(slices.Sorted(strings.Lines(out.String())), func(line string) bool { return line == "\n" })
+		if !slices.Equal(lines, want()) {
+			t.fail(errWrongWork)
+		}
+	}
+}
+
+// serialDupes returns the sorted lines that examples/dupes prints. Like that, it
+// opens every file, and unless thorough reads only those that share their size.
+func serialDupes(dir string, thorough bool) (lines []string) {
+	bySize := map[int64][]string{}
+	eachFile(dir, func(path string, entry fs.DirEntry) {
+		size := must(entry.Info()).Size()
+		bySize[size] = append(bySize[size], path)
+	})
+	bySum, buffer := map[string][]string{}, make([]byte, 128<<10)
+	for _, paths := range bySize {
+		for _, path := range paths {
+			file := must(os.Open(path)) //nolint:gosec // It is part of Go.
+			if thorough || len(paths) > 1 {
+				hash := sha256.New()
+				must(io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer)) // File.WriteTo would ignore buffer
+				bySum[string(hash.Sum(nil))] = append(bySum[string(hash.Sum(nil))], path)
+			}
+			must(0, file.Close())
+		}
+	}
+	for sum, paths := range bySum {
+		for i := 0; len(paths) > 1 && i < len(paths); i++ {
+			lines = append(lines, fmt.Sprintf("%x  %s\n", sum, paths[i]))
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// compressing is the workload of the first t.ops KiB of Go's source files.
+func compressing(t *trial, run program) {
+	var text []byte
+	eachFile(goSource(), func(path string, _ fs.DirEntry) {
+		if len(text) < t.ops<<10 && strings.HasSuffix(path, ".go") {
+			text = append(text, must(os.ReadFile(path))...) //nolint:gosec // It is part of Go.
+		}
+	})
+	t.ops = min(t.ops, len(text)>>10)
+	text = text[:t.ops<<10]
+
+	var packed bytes.Buffer
+	run(t, &packed, bytes.NewReader(text))
+	reader, err := gzip.NewReader(&packed)
+	if t.check(err); err != nil {
+		return
+	}
+	if restored, err := io.ReadAll(reader); err != nil || !bytes.Equal(restored, text) {
+		t.fail(errWrongWork)
+	}
+}
+
+func serialGzip(out io.Writer, in io.Reader, _ []string) {
+	writer := gzip.NewWriter(out)
+	must(io.Copy(writer, in))
+	must(0, writer.Close())
+}
