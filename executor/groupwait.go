@@ -9,10 +9,26 @@ import (
 
 // Wait returns the group's error once every member has ended, and closes it.
 func (g *group) Wait() error {
+	returned := false
+	defer func() {
+		if !returned { // a task that ran here called Goexit, and the others must not outlive this stack
+			_ = g.Wait()
+		}
+	}()
 	if g.kind == scopeGroup || g.kind == rootGroup {
 		g.takePart()
 	}
+	first, cancelled, err := g.awaitMembers()
+	if returned = true; first {
+		g.close(err, cancelled)
+	}
+	return err
+}
+
+// awaitMembers reports whether this call is the first to see the group end.
+func (g *group) awaitMembers() (first, cancelled bool, err error) {
 	g.mu.Lock()
+	defer g.mu.Unlock()
 	for g.pending.Load() > 0 {
 		if g.kind >= forkCrew {
 			g.awaitCrew()
@@ -20,16 +36,10 @@ func (g *group) Wait() error {
 			g.block()
 		}
 	}
-	first := !g.closed
+	first = !g.closed
 	g.closed, g.members, g.tried, g.firstFew = true, nil, 0, [2]*task.Task{}
 	g.slab.Release()
-	err := g.failures.err()
-	cancelled := len(g.failures.errs) == 0
-	g.mu.Unlock()
-	if first {
-		g.close(err, cancelled)
-	}
-	return err
+	return first, len(g.failures.errs) == 0, g.failures.err()
 }
 
 func (g *group) close(err error, cancelled bool) {

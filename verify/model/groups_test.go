@@ -5,6 +5,7 @@ import (
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/parallel"
+	"github.com/heddle/heddle/result"
 	"github.com/heddle/heddle/scope"
 )
 
@@ -65,13 +66,13 @@ func (f *frame) fanOut(p *pool, s step) {
 
 // finish waits for g, and checks what the wait returns.
 func (f *frame) finish(g *group, op string, wait func() error) {
-	var err error
-	f.wait(op, nil, func() { err = wait() })
-	f.locked(func() {
+	err := result.ErrGoexit
+	defer f.locked(func() {
 		g.closed = true
 		for _, r := range g.members {
 			f.expect(!r.running, promptness, "%v outlives its %s", r, op)
 			f.expect(err != nil || r.attempts > 0 && r.exit == returns, noSilence, "the %s of %v returned nil after %d runs and exit %q", op, r, r.attempts, r.exit)
 		}
 	})
+	f.wait(op, nil, func() { err = wait() })
 }

@@ -110,11 +110,12 @@ func (r *record) checkAnswer(closing bool) {
 	}
 	switch {
 	case r.refusal == nil:
+	case errors.Is(r.refusal, result.ErrQueueFull):
+		interrupted := r.from != nil && (r.from.isMortal() || w.traits[exits])
+		w.expect(p.WhenFull == executor.Reject || interrupted, backpressure, "%v was refused: %v", r, r.refusal)
 	case errors.Is(r.refusal, result.ErrShutdown):
 		own := r.from != nil && r.from.pool == p
 		w.expect(p.Context().Err() != nil && !own || p.aborted || r.isMortal(), shutdown, "%v was refused: %v", r, r.refusal)
-	case errors.Is(r.refusal, result.ErrQueueFull):
-		w.expect(p.WhenFull == executor.Reject || r.from != nil && r.from.isMortal() || r.from != nil && w.traits[exits], backpressure, "%v was refused: %v", r, r.refusal)
 	}
 }
 

@@ -7,13 +7,18 @@ import (
 	"flag"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 )
 
-var runs = flag.Int("model.runs", 2, "how often each program runs")
+var (
+	runs  = flag.Int("model.runs", 2, "how often each program runs")
+	stuck = flag.Duration("model.stuck", 5*time.Minute, "the real time after which a run counts as hung")
+)
 
 // A failure may take a rare interleaving, so a program that is being shrunk or
 // replayed gets this many times more runs.
@@ -29,7 +34,14 @@ func TestMain(m *testing.M) {
 }
 
 func (p program) runOften(t *testing.T, times int) error {
+	// A goroutine that spins, or waits for a mutex, keeps fake time from moving.
+	watchdog := time.AfterFunc(time.Hour, func() {
+		debug.SetTraceback("all")
+		panic("this program hangs: " + p.GoString())
+	})
+	defer watchdog.Stop()
 	for range times {
+		watchdog.Reset(*stuck)
 		if err := p.run(t); err != nil {
 			return err
 		}
