@@ -20,6 +20,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`{"executors": {"a": {"queue": {"name": "aging", "step": "1h"}, "queue_capacity": "unbounded"}}}`)
 	f.Add("x: &x {workers: 2}\nexecutors:\n  a: {<<: [*x], keys: {k: &k {queued: 1}, l: *k}}\n...\n")
 	f.Add("broker: {peers: [a], tls: {file: b}, labels: {c: d}, share: 1e-3, copies: 2}\n")
+	f.Add(`{"executors": {"default": {"keys": {"a\/\ud83d\ude00": {"running": 2}}}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		refused := func(err error) bool {
 			require.True(t, err == nil || strings.HasPrefix(err.Error(), "execconfig: app.yaml"), "%v", err)

@@ -51,6 +51,14 @@ func TestUntidyFilesReadLikeACleanOne(t *testing.T) {
 	}
 }
 
+func TestEveryEscapeOfJSONIsRead(t *testing.T) {
+	const text = `{"executors": {"default": {"keys": {"a\/b \ud83d\ude00 \\/\"\b\u2028\u007f": {"running": 7}}}}}`
+	for _, mark := range []string{"", "\ufeff"} {
+		running, _ := mustRead(t, mark+text)["default"].KeyLimit("a/b \U0001f600 \\/\"\b\u2028\x7f")
+		assert.Equal(t, 7, running)
+	}
+}
+
 func TestEveryKeyIsOptional(t *testing.T) {
 	for _, text := range []string{"", "# nothing\n", "{}", "executors:\n", "http: {port: 80}\nworkers: 3\n", withKeys("")} {
 		assert.Equal(t, executor.Config{Name: "default"}, mustRead(t, text)["default"], text)

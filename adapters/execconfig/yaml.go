@@ -20,12 +20,12 @@ const (
 // take time with the square of the number of keys.
 func parseYAML(data []byte) (root *node, sealed bool, err error) {
 	root, sealed = new(node), bytes.HasSuffix(bytes.TrimSpace(data), []byte("\n..."))
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(respellJSON(data))); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return root, sealed, nil
 		} else if err != nil {
-			return nil, false, fmt.Errorf("%w; it must be YAML or JSON, with plain spaces, not tabs, to indent and after each colon", err)
+			return nil, false, fmt.Errorf("%w; it must be YAML or JSON alone: indent and follow each colon with plain spaces, not tabs, and begin comments with #", err)
 		}
 		top := document.Content[0]
 		next, err := converter{}.convert(top)
