@@ -12,14 +12,14 @@ import (
 	"go.uber.org/fx"
 
 	"github.com/heddle/heddle/adapters/execdebug"
-	"github.com/heddle/heddle/adapters/execfx"
+	"github.com/heddle/heddle/adapters/execdebug/debugfx"
 )
 
 // admin serves the debug page and the metrics.
 func admin() fx.Option {
 	return fx.Options(
-		fx.Provide(prometheus.NewRegistry, newMeterProvider, execdebug.New),
-		execfx.Observer(func(monitor *execdebug.Monitor) *execdebug.Monitor { return monitor }),
+		fx.Provide(prometheus.NewRegistry, newMeterProvider),
+		debugfx.Module(),
 		fx.Invoke(serveAdmin),
 	)
 }
@@ -33,15 +33,9 @@ func newMeterProvider(registry *prometheus.Registry) (*sdkmetric.MeterProvider, 
 }
 
 // serveAdmin listens on loopback alone: the page shows keys, errors and stacks.
-func serveAdmin(s servers, settings settings, all execfx.Executors, monitor *execdebug.Monitor, registry *prometheus.Registry) error {
-	for _, ex := range all {
-		if err := monitor.Watch(ex); err != nil {
-			return err
-		}
-	}
+func serveAdmin(s servers, settings settings, monitor *execdebug.Monitor, registry *prometheus.Registry) {
 	mux := http.NewServeMux()
 	mux.Handle("/debug/heddle", monitor)
 	mux.Handle("/metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	s.serve("admin", net.JoinHostPort("127.0.0.1", strconv.Itoa(settings.adminPort)), mux)
-	return nil
 }

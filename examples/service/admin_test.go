@@ -24,7 +24,7 @@ func TestAdminPagesAreOnLoopbackAlone(t *testing.T) {
 	assert.Regexp(t, `^http://127\.0\.0\.1:`, s.admin)
 	assert.Contains(t, s.adminPage(t, "/debug/heddle"), "<html")
 	view := s.adminPage(t, "/debug/heddle?format=json")
-	for _, name := range []string{`"default"`, `"io"`} {
+	for _, name := range []string{`"default"`, `"io"`, `"flush store"`} {
 		assert.Contains(t, view, name)
 	}
 	public, err := get(s.url + "/debug/heddle")
@@ -39,6 +39,10 @@ func TestChangedConfigAppliesWithoutARestart(t *testing.T) {
 	s := startService(t, nil, config)
 	s.awaitMetric(t, "heddle_workers_limit", "64")
 	s.configure(t, strings.Replace(config, "workers: 64", "workers: 5", 1))
+	s.awaitMetric(t, "heddle_workers_limit", "5")
+
+	s.configure(t, strings.Replace(config, "workers: 64", "workers: many", 1))
+	s.await(t, "the refusal", func() bool { return len(s.lines(t, "config not reloaded; the old settings stay")) > 0 })
 	s.awaitMetric(t, "heddle_workers_limit", "5")
 	s.mustOrder(t, "yarn", http.StatusAccepted)
 	s.terminate(t)
