@@ -10,6 +10,7 @@ import (
 
 	"github.com/heddle/heddle/adapters/execconfig"
 	"github.com/heddle/heddle/executor"
+	"github.com/heddle/heddle/queue"
 )
 
 func Example() {
@@ -54,6 +55,30 @@ func ExampleSource_Watch() {
 	stop()
 	fmt.Println(ex.Shutdown(context.Background()))
 	// Output: <nil>
+}
+
+func ExampleQueue() {
+	type Settings struct {
+		Newest bool `koanf:"newest"`
+	}
+	arrival := execconfig.Queue("arrival", func(s Settings) (queue.Factory, error) {
+		if s.Newest {
+			return queue.LIFO(), nil
+		}
+		return queue.FIFO(), nil
+	})
+	schema := execconfig.Schema{Plugins: append(execconfig.Builtins(), arrival)}
+
+	source, err := execconfig.Parse("app.yaml", []byte("executors: {default: {queue: {name: arrival, newest: true}}}"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	configs, err := source.Executors(schema)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(configs["default"].Queue())
+	// Output: lifo
 }
 
 func ExampleFromKoanf() {

@@ -66,6 +66,19 @@ func ExampleExecutor() {
 	// Output: 8 256
 }
 
+func ExampleSection() {
+	type Mail struct {
+		Host string `koanf:"host"`
+	}
+	app := fx.New(
+		execfx.Module,
+		execfx.Section("mail", Mail{Host: "localhost"}),
+		fx.Invoke(func(mail Mail) { fmt.Println(mail.Host) }),
+	)
+	startAndStop(app)
+	// Output: localhost
+}
+
 func ExamplePeriodic() {
 	app := fx.New(
 		execfx.Module,
