@@ -1,4 +1,4 @@
-.PHONY: chromium-check screenshots
+.PHONY: chromium-check debug-screenshot
 
 test: chromium-check
 
@@ -7,6 +7,6 @@ chromium-check:
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || \
 		echo "SKIPPED: the browser tests of adapters/execdebug, because there is no Chromium on PATH."
 
-# Redraws the pictures of docs/debug.md.
-screenshots: chromium-check
-	go test ./adapters/execdebug -count=1 -run TestScreenshots -screenshots "$(CURDIR)/docs/images"
+# Redraws the picture of docs/debug.md.
+debug-screenshot: chromium-check
+	go test ./adapters/execdebug -count=1 -run TestScreenshot -screenshot "$(CURDIR)/docs/images/debug.png"

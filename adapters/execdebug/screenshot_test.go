@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"net/http"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -18,34 +17,31 @@ import (
 	"github.com/heddle/heddle/periodic"
 )
 
-var screenshots = flag.String("screenshots", "", "write the pictures of docs/debug.md to this directory")
+var screenshot = flag.String("screenshot", "", "write the picture of docs/debug.md to this file")
 
-// TestScreenshots runs two minutes of a made-up load on fake time, and shows
+// TestScreenshot runs two minutes of a made-up load on fake time, and shows
 // Chromium what the monitor made of it.
-func TestScreenshots(t *testing.T) {
-	if *screenshots == "" {
-		t.Skip("run by make screenshots")
+func TestScreenshot(t *testing.T) {
+	if *screenshot == "" {
+		t.Skip("run by make debug-screenshot")
 	}
-	for workers, height := range map[int]int{4: 860, 1000: 1240} {
-		var data []byte
-		var monitor *Monitor
-		inBubble(t, executor.Config{Name: "images", Workers: workers}, func(t *testing.T, f *fixture) {
-			require.NoError(t, f.monitor.Watch(f.observed(executor.Config{Name: "mail"})))
-			f.startJob("purge-cache", periodic.Every(15*time.Second), nil)
-			f.startJob("sync-quotas", periodic.Cron("* * * * *"), errors.New("quota service: 503 Service Unavailable"))
-			f.load(workers)
-			data, monitor = f.request(http.MethodGet, "/?format=json").Body.Bytes(), f.monitor
-		})
-		file := filepath.Join(*screenshots, fmt.Sprintf("debug-%d.png", workers))
-		browse(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			if req.URL.Query().Has("format") {
-				_, _ = w.Write(data)
-				return
-			}
-			monitor.ServeHTTP(w, req)
-		}), "--screenshot="+file, fmt.Sprintf("--window-size=1280,%d", height), "--hide-scrollbars")
-		require.FileExists(t, file)
-	}
+	var data []byte
+	var monitor *Monitor
+	inBubble(t, executor.Config{Name: "images", Workers: 1000}, func(t *testing.T, f *fixture) {
+		require.NoError(t, f.monitor.Watch(f.observed(executor.Config{Name: "mail"})))
+		f.startJob("purge-cache", periodic.Every(15*time.Second), nil)
+		f.startJob("sync-quotas", periodic.Cron("* * * * *"), errors.New("quota service: 503 Service Unavailable"))
+		f.load()
+		data, monitor = f.request(http.MethodGet, "/?format=json").Body.Bytes(), f.monitor
+	})
+	browse(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.URL.Query().Has("format") {
+			_, _ = w.Write(data)
+			return
+		}
+		monitor.ServeHTTP(w, req)
+	}), "--screenshot="+*screenshot, "--window-size=1280,1410", "--hide-scrollbars")
+	require.FileExists(t, *screenshot)
 }
 
 func (f *fixture) startJob(name string, schedule periodic.Schedule, failure error) {
@@ -55,12 +51,9 @@ func (f *fixture) startJob(name string, schedule periodic.Schedule, failure erro
 }
 
 // load comes in waves that just overload the workers.
-func (f *fixture) load(workers int) {
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The pictures should not change from run to run.
-	mean, usable := 0.6, 0.85*float64(workers)
-	if workers < 10 {
-		mean, usable = 0.03, 0.75*float64(workers)
-	}
+func (f *fixture) load() {
+	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // A made-up load.
+	mean, usable := 0.6, 0.85*float64(f.ex.Config().Workers)
 	for now := 0.0; now < 127; {
 		gap := random.ExpFloat64() * mean / usable / (0.85 + 0.36*math.Sin(now/6.2))
 		time.Sleep(time.Duration(gap * float64(time.Second)))
