@@ -74,7 +74,7 @@ func burn(x uint64, steps int) uint64 {
 func compute(d time.Duration) func() {
 	const probe = 100_000
 	fastest := time.Duration(math.MaxInt64)
-	for range 5 {
+	for range 100 {
 		start := time.Now()
 		_ = burn(1, probe)
 		fastest = min(fastest, time.Since(start))
