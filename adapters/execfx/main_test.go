@@ -103,9 +103,11 @@ func (j *journal) after(d time.Duration, event string) func(context.Context) err
 
 type database struct{}
 
+func (j *journal) newDatabase(lc fx.Lifecycle) *database {
+	lc.Append(fx.StopHook(func() { j.add("database closed") }))
+	return new(database)
+}
+
 func (j *journal) database() fx.Option {
-	return fx.Options(execfx.Needs[*database](), fx.Provide(func(lc fx.Lifecycle) *database {
-		lc.Append(fx.StopHook(func() { j.add("database closed") }))
-		return new(database)
-	}))
+	return fx.Options(execfx.Needs[*database](), fx.Provide(j.newDatabase))
 }

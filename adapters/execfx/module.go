@@ -62,7 +62,7 @@ type need struct{}
 
 // Needs builds T before the executors, so that T stops after they have drained.
 // Name everything with a stop hook that tasks use. T must not itself depend on
-// an executor.
+// an executor. For a value with a name, T is a struct that embeds fx.In.
 func Needs[T any]() fx.Option {
 	return fx.Provide(fx.Annotate(func(T) need { return need{} }, fx.ResultTags(needsGroup)))
 }

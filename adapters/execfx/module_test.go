@@ -88,7 +88,7 @@ func TestMistakesStopTheStart(t *testing.T) {
 		"missing type: *execfx_test.database":                execfx.Needs[*database](),
 		"cycle":                                              fx.Options(execfx.Needs[*database](), fx.Provide(func(*executor.Executor) *database { return nil })),
 	} {
-		assert.ErrorContains(t, build(option).Err(), want)
+		require.ErrorContains(t, build(option).Err(), want)
 	}
 	assert.ErrorContains(t, build(execfx.Reload).Start(t.Context()), "no file to watch")
 }

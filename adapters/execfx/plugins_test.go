@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -126,7 +127,7 @@ func TestAnOutsideQueueDecides(t *testing.T) {
 	a, j := startWithPlugins(t, "workers: 1, queue: cheapest"), new(journal)
 	a.named("").Pause()
 	for _, cost := range []uint32{2, 3, 1} {
-		a.post("", j.after(0, string('0'+rune(cost))), executor.WithFlags(cost))
+		a.post("", j.after(0, fmt.Sprint(cost)), executor.WithFlags(cost))
 	}
 	require.NoError(t, a.stop())
 	assert.Equal(t, []string{"1", "2", "3"}, j.all())

@@ -36,6 +36,20 @@ func TestNeedsOutliveTheDrainInEitherOrderOfParameters(t *testing.T) {
 	}
 }
 
+func TestNeedsReachesNamedValues(t *testing.T) {
+	type replica struct {
+		fx.In
+		DB *database `name:"replica"`
+	}
+	synctest.Test(t, func(t *testing.T) {
+		j := new(journal)
+		a := start(t, execfx.Needs[replica](), fx.Provide(fx.Annotated{Name: "replica", Target: j.newDatabase}))
+		a.post("", j.after(time.Second, "read"))
+		require.NoError(t, a.stop())
+		assert.Equal(t, []string{"read", "database closed"}, j.all())
+	})
+}
+
 func TestDrainingTasksUseOtherExecutorsInBothDirections(t *testing.T) {
 	for _, first := range []int{0, 1} {
 		synctest.Test(t, func(t *testing.T) {
@@ -61,15 +75,14 @@ func TestDrainingTasksUseOtherExecutorsInBothDirections(t *testing.T) {
 
 func TestOutsideWorkCannotProlongTheDrain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j := new(journal)
-		a := start(t, withIO())
+		a, posted := start(t, withIO()), make(chan error, 1)
 		a.post("", func(context.Context) error {
 			pass(time.Second)
-			assert.ErrorIs(t, a.named("io").Post(t.Context(), nothing), result.ErrShutdown)
-			return j.after(0, "tried")(t.Context())
+			posted <- a.named("io").Post(t.Context(), nothing)
+			return nil
 		})
 		require.NoError(t, a.stop())
-		assert.Equal(t, []string{"tried"}, j.all())
+		assert.ErrorIs(t, <-posted, result.ErrShutdown)
 	})
 }
 
@@ -99,7 +112,7 @@ func TestStuckTasksLeaveTimeForTheRest(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				j, gate := new(journal), make(chan struct{})
 				defer close(gate)
-				stuck := func(context.Context) error { <-gate; return nil }
+				stuck := func(ctx context.Context) error { <-gate; return ctx.Err() }
 				spans, tracers := batchedTracers()
 				defer func() { assert.NoError(t, tracers.Shutdown(t.Context())) }()
 				options := []fx.Option{j.database(), fx.Supply(tracers), execfx.Executor(executor.Config{Workers: 4})}

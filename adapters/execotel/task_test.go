@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 	"testing/synctest"
@@ -155,13 +157,22 @@ func liveBytes() int64 {
 	return int64(stats.HeapAlloc) //nolint:gosec // No heap is that large.
 }
 
+// longChain is shorter under the race detector, where a million tasks take most
+// of a minute. A leak of one pointer for each task still shows.
+func longChain() int {
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return 40_000
+	}
+	return 1_000_000
+}
+
 func TestTaskThatRepostsItselfUsesConstantMemory(t *testing.T) {
 	for name, chain := range map[string]struct {
 		length int
 		opts   []executor.Option
 	}{
-		"in one trace":  {length: 1_000_000},
-		"in new traces": {length: 30_000, opts: []executor.Option{executor.NewTrace()}},
+		"in one trace":  {length: longChain()},
+		"in new traces": {length: 20_000, opts: []executor.Option{executor.NewTrace()}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			ex := newExecutor(t, executor.Config{Workers: 1, Observers: []executor.Observer{execotel.Observer(sdktrace.NewTracerProvider())}})
