@@ -1,7 +1,7 @@
 package executor
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/result"
@@ -33,9 +33,9 @@ func (e *Executor) admit(s *submission) error {
 			return e.refuse(t, e.rejection(result.ErrQueueFull))
 		case expired:
 			if t.Over() {
-				return e.refuse(t, skipped(t))
+				return e.refuse(t, e.lapsed(t))
 			}
-			return e.refuse(t, e.rejection(errors.Join(result.ErrQueueFull, task.Reason(s.bound))))
+			return e.refuse(t, e.rejection(fmt.Errorf("%w: %w", result.ErrQueueFull, task.Reason(s.bound))))
 		case closed:
 			if s.entitled || !e.mayEnterDrain(s) || !e.holdOpen() {
 				return e.refuse(t, e.rejection(result.ErrShutdown))
@@ -141,6 +141,7 @@ func (e *Executor) runOnCaller(s *submission) {
 // requeue puts an accepted task, which the caller has taken, in a queue.
 func (e *Executor) requeue(t *task.Task) {
 	s := &submission{task: t, flags: task.Exempt, forced: true}
+	e.moving.Add(1)
 	if e.inline {
 		e.enterDirect(s)
 		e.moved.Add(1)

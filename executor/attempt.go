@@ -78,6 +78,7 @@ func (e *Executor) nap(t *task.Task, delay time.Duration, failure error) {
 	if state.Has(task.Away) {
 		e.vacate(t)
 	}
+	e.moving.Add(1)
 	e.lobby.in[unpinned].Add(1)
 	e.moved.Add(1)
 

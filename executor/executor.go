@@ -70,6 +70,9 @@ type Executor struct {
 	lobby  worker
 	moved  atomic.Uint64 // entries into a queue or the lobby other than the first
 	lastID atomic.Uint64
+	// moving is moved, but grows before the entry is counted and not after.
+	moving        atomic.Uint64
+	mostSubmitted atomic.Int64
 }
 
 // team is the workers. Resize replaces it. A worker that it removes stays in

@@ -90,6 +90,9 @@ func (e *Executor) isUnseen(state task.State, end ending) bool {
 // settle is steps 3 and 4.
 func (e *Executor) settle(t *task.Task, state task.State, end ending, place *worker) {
 	defer e.count(state, end.status, place)
+	if end.refused { // counted any sooner, overlapping refusals would hold up a drain
+		defer e.lobby.direct.Add(1)
+	}
 	if state.Has(task.Member) {
 		defer groupOf(t).memberEnded(t, end)
 	}

@@ -57,29 +57,34 @@ func (e *Executor) WaitIdle(ctx context.Context) error {
 // there were. Each posted one is reported to Config.OnError.
 func (e *Executor) Clear() int {
 	// All are taken before any ends, since an ending can let another start.
-	var taken []*task.Task
-	e.eachUnstarted(func(t *task.Task) { taken = append(taken, t) })
-	taken = compact(taken, func(t *task.Task) bool {
-		_, ok := e.take(t)
-		return ok
-	})
-	e.cancelAll(taken)
-	return len(taken)
-}
-
-// cancelAll ends the rest of taken even if a callback calls Goexit.
-func (e *Executor) cancelAll(taken []*task.Task) {
-	defer func() {
-		if len(taken) > 0 {
-			e.cancelAll(taken)
-		}
-	}()
-	for len(taken) > 0 {
-		t := taken[0]
-		taken = taken[1:]
+	taken := e.takeAll(e.unstarted())
+	despiteGoexit(taken, func(t *task.Task) {
 		t.Stop(errCleared)
 		var none *worker
 		e.finish(t, skipped(t), &none)
+	})
+	return len(taken)
+}
+
+// takeAll takes those of tasks that have not started, and returns them.
+func (e *Executor) takeAll(tasks []*task.Task) []*task.Task {
+	return compact(tasks, func(t *task.Task) bool {
+		_, ok := e.take(t)
+		return ok
+	})
+}
+
+// despiteGoexit calls do for each of tasks, even if a callback in it calls Goexit.
+func despiteGoexit(tasks []*task.Task, do func(*task.Task)) {
+	defer func() {
+		if len(tasks) > 0 {
+			despiteGoexit(tasks, do)
+		}
+	}()
+	for len(tasks) > 0 {
+		t := tasks[0]
+		tasks = tasks[1:]
+		do(t)
 	}
 }
 

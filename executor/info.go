@@ -79,6 +79,9 @@ func (e *Executor) describe(t *task.Task) Info {
 		Status:   result.Status(state.Status()),
 		Err:      t.Result(),
 	}
+	if whole, isAttempt := t.Body.(*task.Task); isAttempt {
+		info.Retry = whole.Retry
+	}
 	if state.Has(task.Taken) {
 		info.WorkerID, info.Attempt = 0, 0
 	}

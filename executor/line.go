@@ -61,7 +61,11 @@ func (e *Executor) protect(w *worker, l *line) {
 
 // replace reports a faulty plugin and moves its tasks to a built-in one.
 func (e *Executor) replace(w *worker, l *line, err error) {
-	e.fault(fmt.Sprintf("queue %T", l.plugin), err)
+	who := "Config.Queue"
+	if l.plugin != nil {
+		who = fmt.Sprintf("queue %T", l.plugin)
+	}
+	e.fault(who, err)
 	l.plugin, l.size = queue.Heap()(), 0
 	for _, entry := range l.ledger {
 		if w.isLive(entry) {
@@ -119,6 +123,7 @@ func (e *Executor) refresh(w *worker, l *line) {
 		}
 		return
 	}
+	l.head = queue.Head{} // or it would keep the last task's result alive
 	if l.ledger = compact(l.ledger, w.isLive); len(l.ledger) > 0 {
 		e.replace(w, l, errLostTask)
 	}

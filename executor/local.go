@@ -152,9 +152,14 @@ func (l *Local[T]) close(value T) {
 	}
 	const who = "closing a Local value"
 	ctx := context.Background()
-	l.ex.guard(ctx, func() string { return who }, func() {
-		if err := l.onClose(value); err != nil {
-			l.ex.report(ctx, l.ex.faultError(who, err))
-		}
+	// On this goroutine, a Goexit would leave a task half ended.
+	var closer sync.WaitGroup
+	closer.Go(func() {
+		l.ex.guard(ctx, func() string { return who }, func() {
+			if err := l.onClose(value); err != nil {
+				l.ex.report(ctx, l.ex.faultError(who, err))
+			}
+		})
 	})
+	closer.Wait()
 }

@@ -20,7 +20,12 @@ type shift struct {
 func (e *Executor) work(w *worker) {
 	s := shift{place: w, searching: true}
 	// After a Goexit the place passes to a new goroutine.
-	defer func() { e.release(s.place) }()
+	defer func() {
+		if s.searching {
+			e.searching.Add(-1)
+		}
+		e.release(s.place)
+	}()
 	for misses := 0; s.place != nil; {
 		t, allowed := e.find(s.place)
 		if t == nil {

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/heddle/heddle/internal/task"
@@ -73,7 +74,11 @@ func (e *Executor) observeStart(t *task.Task, start func(Observer, context.Conte
 	for i, observer := range e.config.Observers {
 		window := t.OpenWindow()
 		var added context.Context
-		e.guard(t.WithoutCancel(), func() string { return observerName(observer) }, func() { added = start(observer, window) })
+		e.guard(t.WithoutCancel(), func() string { return observerName(observer) }, func() {
+			if added = start(observer, window); added == nil {
+				e.fault(observerName(observer), errors.New("it returned a nil context"))
+			}
+		})
 		window.Close(&e.owners[i], added)
 	}
 }

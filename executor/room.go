@@ -159,6 +159,7 @@ func (e *Executor) redeem(t *ticket, w *worker) {
 		return
 	}
 	s.forced = true
+	t.leave() // first, so that it does not count as blocked after its task has ended
 	t.answer(e.push(w, &s))
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"time"
 
 	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/result"
@@ -126,6 +127,9 @@ func skipped(t *task.Task) ending {
 		end.status, end.err = task.TimedOut, timedOut
 	default: // an ancestor has ended, and the news is on its way down
 		end.err = context.Canceled
+		if deadline, ok := t.Deadline(); ok && time.Until(deadline) <= 0 {
+			end.status, end.err = task.TimedOut, context.DeadlineExceeded
+		}
 	}
 	return end
 }

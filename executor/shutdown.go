@@ -140,7 +140,11 @@ func (e *Executor) abort(cause error) {
 	e.cutOff.Store(0)
 	e.awaitSubmitters()
 	e.host.Abort(cause)
-	e.eachUnstarted(func(t *task.Task) { e.drop(t, nil) })
+	defer e.reportCutOff(cause)
+	despiteGoexit(e.unstarted(), func(t *task.Task) { e.drop(t, nil) })
+}
+
+func (e *Executor) reportCutOff(cause error) {
 	if count := e.cutOff.Swap(-1); count > 0 {
 		e.report(context.Background(), fmt.Errorf("heddle: executor %s: %d posted tasks were dropped: %w: %w",
 			e.config.Name, count, context.Canceled, cause))

@@ -82,7 +82,7 @@ func (e *Executor) Stats() Stats {
 		Workers:   size,
 		Pending:   totals.pending(),
 		Active:    totals.active(),
-		Submitted: totals.submitted(),
+		Submitted: e.submitted(totals),
 		Blocked:   e.room.blockedCount(),
 		Keys:      e.keys.count(),
 		Paused:    e.paused.Load(),
@@ -102,6 +102,19 @@ func (e *Executor) Stats() Stats {
 	stats.IdleWorkers = size - stats.BusyWorkers
 	stats.QueueWait, stats.RunTime = times.summaries()
 	return stats
+}
+
+// submitted can only come out too low while tasks move between queues, so the
+// most that it has been is a count that never falls.
+//
+//nolint:gosec // Counts stay far below 2^63.
+func (e *Executor) submitted(sum totals) uint64 {
+	now := int64(sum.in - e.moving.Load())
+	for {
+		if most := e.mostSubmitted.Load(); now <= most || e.mostSubmitted.CompareAndSwap(most, now) {
+			return uint64(max(now, most))
+		}
+	}
 }
 
 func (w *worker) stats() WorkerStats {

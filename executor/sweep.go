@@ -31,11 +31,11 @@ func (e *Executor) sweep() (found bool) {
 	if start < e.room.sweeper.restTo.Load() {
 		return false
 	}
-	e.eachUnstarted(func(t *task.Task) {
+	for _, t := range e.unstarted() {
 		if t.Over() && e.drop(t, nil) {
 			found = true
 		}
-	})
+	}
 	if end := e.now(); !found {
 		e.room.sweeper.restTo.Store(end + sweepRest*(end-start))
 	}
@@ -64,22 +64,14 @@ func (e *Executor) sweepAfter(delay time.Duration) {
 	})
 }
 
-// eachUnstarted calls visit, under no lock, for the accepted tasks that are not
-// running. Those that wait for a key come first, as ending another would let
-// them move.
-func (e *Executor) eachUnstarted(visit func(*task.Task)) {
+// unstarted returns the accepted tasks that are not running. Those that wait for
+// a key come first, as ending another would let them move.
+func (e *Executor) unstarted() []*task.Task {
 	tasks := e.naps.collect(e.keys.collect(nil))
-	flush := func() {
-		for _, t := range tasks {
-			visit(t)
-		}
-		tasks = tasks[:0]
-	}
-	flush()
 	for _, w := range e.team.Load().all {
 		if w.queued() > 0 {
 			tasks = w.collect(tasks)
-			flush()
 		}
 	}
+	return tasks
 }

@@ -21,6 +21,7 @@ type Task struct {
 	options   Options
 	createdAt time.Time
 	used      atomic.Bool
+	handed    chan struct{} // closed once it has been accepted or refused
 }
 
 var (
@@ -37,7 +38,7 @@ func NewTask(fn func(context.Context) error, opts ...Option) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Task{given: slices.Clone(opts), options: options, createdAt: time.Now()}
+	t := &Task{given: slices.Clone(opts), options: options, createdAt: time.Now(), handed: make(chan struct{})}
 	t.record.Open(fn, nil)
 	t.record.KeepHistory(1)
 	// It has no executor to count it, and the top bit keeps it apart from theirs.
@@ -51,14 +52,16 @@ func (e *Executor) Enqueue(ctx context.Context, t *Task) error {
 	switch err := e.check(); {
 	case err != nil:
 		return &refusal{reason: err}
-	case t == nil || t.record.History() == nil:
+	case t == nil || t.handed == nil:
 		return &refusal{e.config.Name, errTaskInvalid}
 	case t.used.Swap(true):
 		return &refusal{e.config.Name, errTaskUsed}
 	}
+	defer close(t.handed)
 	spec, err := e.specOf(t.given)
 	e.specify(&t.record.Task, spec)
-	return e.submit(ctx, &t.record.Task, 0, err, e.lane())
+	// Without a lane it joins no run, and so has a sequence of its own.
+	return e.submit(ctx, &t.record.Task, 0, err, nil)
 }
 
 // Run runs t on this goroutine, with the same checks and endings as on an
@@ -76,6 +79,13 @@ func (t *Task) Run(ctx context.Context) error {
 
 // Wait returns t's error once it has ended, as [result.Future.Get] does.
 func (t *Task) Wait(ctx context.Context) error {
+	if t == nil || t.handed == nil {
+		return errTaskInvalid
+	}
+	// Only a wait on a task that has an executor sees it expire, or close a cycle.
+	if ctx != nil && t.record.Load().Status() == task.Created {
+		task.Sleep(ctx, t.handed)
+	}
 	if err := t.record.Wait(ctx); err != nil {
 		return err
 	}

@@ -46,18 +46,27 @@ func (t *ticket) join(l *list.List) {
 	slot := 0
 	if t.lists[0] != nil {
 		slot = 1
+	} else {
+		hostOf(t.submission.task).room.blocked.Add(1)
 	}
 	t.lists[slot], t.entries[slot] = l, l.PushBack(t)
 }
 
 func (t *ticket) answer(a answer) {
+	t.leave()
+	t.answered <- a
+}
+
+func (t *ticket) leave() {
+	if t.lists[0] != nil {
+		hostOf(t.submission.task).room.blocked.Add(-1)
+	}
 	for slot, l := range t.lists {
 		if l != nil {
 			l.Remove(t.entries[slot])
 			t.lists[slot] = nil
 		}
 	}
-	t.answered <- a
 }
 
 // withdraw returns instead, or the answer that came first.
@@ -91,8 +100,6 @@ func (t *ticket) isEager() bool {
 
 // awaitRoom blocks until the listed ticket of s is answered or given up.
 func (e *Executor) awaitRoom(t *ticket, s *submission) answer {
-	e.room.blocked.Add(1)
-	defer e.room.blocked.Add(-1)
 	e.startSweeping()
 
 	force := func() answer {

@@ -132,12 +132,11 @@ func setFlag(flag *atomic.Bool, value bool) {
 
 // totals are an executor's counts, summed in an order that can never make a
 // busy executor look idle.
-type totals struct{ settled, moved, out, in uint64 }
+type totals struct{ settled, out, in uint64 }
 
 func (e *Executor) totals() totals {
 	var sum totals
-	sum.moved = e.moved.Load()
-	sum.settled = sum.moved
+	sum.settled = e.moved.Load()
 	e.eachTally(func(w *worker) {
 		for i := range w.ended {
 			sum.settled += w.ended[i].Load()
@@ -158,7 +157,6 @@ func (e *Executor) eachTally(visit func(*worker)) {
 	}
 }
 
-func (t totals) idle() bool        { return t.in == t.settled }
-func (t totals) submitted() uint64 { return t.in - t.moved }
-func (t totals) pending() int      { return int(t.in - t.out) }            //nolint:gosec // A count of tasks in memory.
-func (t totals) active() int       { return max(0, int(t.out-t.settled)) } //nolint:gosec // As above.
+func (t totals) idle() bool   { return t.in == t.settled }
+func (t totals) pending() int { return int(t.in - t.out) }            //nolint:gosec // A count of tasks in memory.
+func (t totals) active() int  { return max(0, int(t.out-t.settled)) } //nolint:gosec // As above.

@@ -74,6 +74,9 @@ func (h *Host) Abort(cause error) {
 	}
 }
 
+// Aborted reports whether Abort has been called.
+func (h *Host) Aborted() bool { return h.cause.Load() != nil }
+
 func (h *Host) abortCause() error {
 	if cause := h.cause.Load(); cause != nil {
 		return *cause
