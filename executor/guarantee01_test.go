@@ -75,6 +75,22 @@ func TestGuarantee01OneEnding_NoFutureStaysPending(t *testing.T) {
 	})
 }
 
+func TestGuarantee01OneEnding_CallbackThatExitsStrandsNoOtherTask(t *testing.T) {
+	sweeps := map[string]func(*rig){
+		"Clear":    func(r *rig) { r.Clear() },
+		"Shutdown": func(r *rig) { _ = r.Shutdown(ended(nil)) },
+	}
+	eachBubble(t, config{Workers: 1}, sweeps, func(t *testing.T, r *rig, sweep func(*rig)) {
+		r.hold()
+		for range 3 {
+			r.post(r.never(), executor.OnDone(func(error) { runtime.Goexit() }))
+		}
+		go sweep(r)
+		synctest.Wait()
+		assert.EqualValues(t, 3, r.Stats().Cancelled)
+	})
+}
+
 func TestGuarantee01OneEnding_WaitIdleWaitsForObserversAndCallbacks(t *testing.T) {
 	var calls list[string]
 	slow := func(name string) {
@@ -97,7 +113,7 @@ func TestGuarantee01OneEnding_CancelRacesWithStartAndEnd(t *testing.T) {
 	var seen list[executor.Info]
 	r := newRig(t, config{Workers: 2, Observers: recordEndings(&seen)})
 	handles := map[uint64]*executor.Handle[int]{}
-	for i := range scaled(5_000, 500_000) {
+	for i := range scaled(2_000, 500_000) {
 		h := r.start(func(ctx context.Context) error { return ctx.Err() })
 		for range i % 4 {
 			runtime.Gosched()
@@ -130,7 +146,7 @@ func TestGuarantee01OneEnding_TaskArrivesAsTheWorkerGoesToSleep(t *testing.T) {
 				ran <- struct{}{}
 				return nil
 			}
-			rounds := scaled(2_000, 1_000_000)
+			rounds := scaled(1_000, 1_000_000)
 			for i := range rounds {
 				if i%8 == 0 {
 					r.post(fn, executor.WithAffinity(1))

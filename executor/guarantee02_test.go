@@ -15,6 +15,7 @@ import (
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/result"
+	"github.com/heddle/heddle/scope"
 )
 
 func TestGuarantee02RightEnding_BeforeTheRunCancellationComesFirst(t *testing.T) {
@@ -110,6 +111,23 @@ func TestGuarantee02RightEnding_InheritedDeadlineCarriesItsCause(t *testing.T) {
 	})
 }
 
+// The clock passes a deadline a moment before the context's timer fires.
+func TestGuarantee02RightEnding_ChildOfAParentThatHasJustTimedOut(t *testing.T) {
+	r := newRig(t, config{Workers: 1})
+	for range 200 {
+		var child *result.Future[int]
+		_ = r.call(t.Context(), func(ctx context.Context) error {
+			ctx.Done()
+			for deadline, _ := ctx.Deadline(); time.Until(deadline) > 0; {
+				continue
+			}
+			child = r.submit(ctx, r.never())
+			return nil
+		}, executor.WithTimeout(50*time.Microsecond))
+		require.Equal(t, result.TimedOut, child.Status())
+	}
+}
+
 func TestGuarantee02RightEnding_LateWorkKeepsItsValueAndIsNotRetried(t *testing.T) {
 	bubble(t, config{}, func(t *testing.T, r *rig) {
 		h := r.start(takes(time.Minute), executor.WithTimeout(time.Second), executor.WithRetry(retries{attempts: 3}))
@@ -147,5 +165,15 @@ func TestGuarantee02RightEnding_DefaultTimeout(t *testing.T) {
 		assert.Equal(t, time.Minute, lasts(executor.WithTimeout(time.Minute)))
 		assert.NoError(t, submit(ctx, r, takes(time.Hour), executor.WithTimeout(0)).wait(ctx))
 		assert.NoError(t, submit(ctx, r, takes(time.Hour), executor.WithTimeout(math.MaxInt64)).wait(ctx))
+	})
+}
+
+func TestGuarantee02RightEnding_LateWorkFailsNoScope(t *testing.T) {
+	bubble(t, config{}, func(t *testing.T, r *rig) {
+		s := scope.New(t.Context(), r.Executor)
+		s.Go(t.Context(), takes(time.Minute), executor.WithTimeout(time.Second))
+		s.Go(t.Context(), takes(time.Hour))
+		require.NoError(t, s.Wait())
+		assert.EqualValues(t, 1, r.idle().Completed)
 	})
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/result"
+	"github.com/heddle/heddle/scope"
 )
 
 type requestKey struct{}
@@ -149,4 +150,24 @@ func TestGuarantee03Contexts_KeptContextStaysValid(t *testing.T) {
 	assert.Len(t, ids, len(kept))
 	assert.NoError(t, r.Post(kept[0], nothing))
 	assert.ErrorIs(t, r.call(kept[0], r.never()), context.Canceled)
+}
+
+func TestGuarantee03Contexts_ScopesAndLoopsInheritToo(t *testing.T) {
+	groups := map[string]func(context.Context, *rig, job) error{
+		"scope": func(ctx context.Context, r *rig, fn job) error {
+			s := scope.New(ctx, r.Executor)
+			s.Go(ctx, fn)
+			return s.Wait()
+		},
+		"Spread": func(ctx context.Context, r *rig, fn job) error { return r.Spread(ctx, 2, fn) },
+		"Fork":   func(ctx context.Context, r *rig, fn job) error { return r.Fork(ctx, fn, fn) },
+	}
+	eachBubble(t, config{Workers: 2}, groups, func(t *testing.T, r *rig, group func(context.Context, *rig, job) error) {
+		require.ErrorIs(t, group(request(within(t, time.Second), 7), r, func(ctx context.Context) error {
+			deadline, _ := ctx.Deadline()
+			assert.Equal(t, time.Second, time.Until(deadline))
+			assert.Equal(t, 7, ctx.Value(requestKey{}))
+			return untilCancelled(ctx)
+		}), context.DeadlineExceeded)
+	})
 }

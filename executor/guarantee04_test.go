@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io/fs"
 	"log"
 	"log/slog"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -103,6 +105,44 @@ func TestGuarantee04NothingSilent_GoexitInAChildEndsItsWaiterToo(t *testing.T) {
 	})
 }
 
+func TestGuarantee04NothingSilent_BrokenCallbacks(t *testing.T) {
+	type broken struct {
+		config config
+		option executor.Option
+		names  string
+	}
+	cases := map[string]broken{
+		"TaskStarted panics": {names: "observer executor_test.hooks", config: config{
+			Observers: hooks{started: func(context.Context, executor.Info) context.Context { panic(errBoom) }}.only(),
+		}},
+		"TaskStarted returns nil": {names: "observer executor_test.hooks", config: config{
+			Observers: hooks{started: func(context.Context, executor.Info) context.Context { return nil }}.only(),
+		}},
+		"TaskEnded panics": {names: "observer executor_test.hooks", config: config{
+			Observers: hooks{ended: func(context.Context, executor.Info) { panic(errBoom) }}.only(),
+		}},
+		"TaskEnded exits": {names: "observer executor_test.hooks", config: config{
+			Observers: hooks{ended: func(context.Context, executor.Info) { runtime.Goexit() }}.only(),
+		}},
+		"OnDone panics": {names: "OnDone", option: executor.OnDone(func(error) { panic(errBoom) })},
+		"OnDone exits":  {names: "OnDone", option: executor.OnDone(func(error) { runtime.Goexit() })},
+		"KeyLimit panics": {names: "Config.KeyLimit", option: executor.WithKey("k"), config: config{
+			KeyLimit: func(string) (int, int) { panic(errBoom) },
+		}},
+		"KeyLimit is negative": {names: "Config.KeyLimit", option: executor.WithKey("k"), config: config{
+			KeyLimit: func(string) (int, int) { return -1, -1 },
+		}},
+	}
+	each(t, cases, func(t *testing.T, c broken) {
+		c.config.Workers = 1
+		bubble(t, c.config, func(t *testing.T, r *rig) {
+			r.run(nothing, c.option)
+			require.ErrorContains(t, r.onlyReport(), c.names)
+			r.run(nothing)
+		})
+	})
+}
+
 // captureLog replaces the default logger until the end of the test.
 func captureLog(t *testing.T) *bytes.Buffer {
 	var text bytes.Buffer
@@ -114,4 +154,37 @@ func captureLog(t *testing.T) *bytes.Buffer {
 	})
 	slog.SetDefault(slog.New(slog.NewTextHandler(&text, nil)))
 	return &text
+}
+
+func TestGuarantee04NothingSilent_TheLastResortIsSlog(t *testing.T) {
+	type unhandled struct {
+		onError func(context.Context, error)
+		fn      job
+		want    string
+	}
+	var nilPointer *fs.PathError // its Error and Unwrap panic
+	cases := map[string]unhandled{
+		"no OnError":           {nil, panics, "executor_test.panics"},
+		"OnError panics":       {func(context.Context, error) { panic("again") }, fails, "Config.OnError: panic: again"},
+		"nil pointer as error": {nil, func(context.Context) error { return nilPointer }, "nil pointer dereference"},
+	}
+	each(t, cases, func(t *testing.T, c unhandled) {
+		text := captureLog(t)
+		ex, err := executor.New(config{OnError: c.onError})
+		require.NoError(t, err)
+		require.NoError(t, ex.Post(t.Context(), c.fn, executor.WithRetry(retries{attempts: 2})))
+		require.NoError(t, ex.Shutdown(t.Context()))
+		assert.Contains(t, text.String(), c.want)
+	})
+}
+
+func TestGuarantee04NothingSilent_PostedTaskThatIsCutShortIsReportedOnlyForATimeout(t *testing.T) {
+	bubble(t, config{Workers: 3}, func(t *testing.T, r *rig) {
+		further, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+		r.post(untilCancelled, executor.WithCancellation(further))
+		r.post(takes(time.Minute), executor.WithTimeout(time.Second))
+		r.post(untilCancelled, executor.WithTimeout(time.Second), executor.WithName("slow"))
+		assert.ErrorContains(t, r.onlyReport(), `"slow" failed: context deadline exceeded`)
+	})
 }

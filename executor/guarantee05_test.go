@@ -100,3 +100,23 @@ func TestGuarantee05Limit_CallerRunsAndDedicatedGoPastIt(t *testing.T) {
 		assert.Equal(t, 1, r.Pending())
 	})
 }
+
+func TestGuarantee05Limit_CallerOfALoopBorrowsAPlaceAndCallerOfGetDoesNot(t *testing.T) {
+	bubble(t, config{Workers: 2}, func(t *testing.T, r *rig) {
+		// The worker that is woken for the loop may get to it first.
+		borrowed := false
+		for round := 0; round < 20 || !borrowed && round < 10_000; round++ {
+			r.run(func(context.Context) error {
+				assert.False(t, isOnTestGoroutine())
+				return nil
+			})
+			r.idle()
+			assert.NoError(t, r.Spread(t.Context(), 1, func(ctx context.Context) error {
+				borrowed = borrowed || isOnTestGoroutine()
+				assert.Positive(t, infoOf(ctx).WorkerID)
+				return nil
+			}))
+		}
+		assert.True(t, borrowed)
+	})
+}

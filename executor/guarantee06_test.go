@@ -3,6 +3,7 @@ package executor_test
 import (
 	"context"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -59,6 +60,53 @@ func TestGuarantee06Backpressure_RefusedOnlyWhenNoQueueHasRoom(t *testing.T) {
 	})
 }
 
+func TestGuarantee06Backpressure_BlockedSubmissionEnds(t *testing.T) {
+	type stop func(t *testing.T, r *rig) (context.Context, executor.Option, error)
+	stops := map[string]stop{
+		"with its context": func(t *testing.T, _ *rig) (context.Context, executor.Option, error) {
+			return within(t, time.Second), executor.Option{}, context.DeadlineExceeded
+		},
+		"with its deadline": func(t *testing.T, _ *rig) (context.Context, executor.Option, error) {
+			return t.Context(), executor.WithDeadline(time.Now().Add(time.Second)), context.DeadlineExceeded
+		},
+		"with a further context": func(t *testing.T, _ *rig) (context.Context, executor.Option, error) {
+			return t.Context(), executor.WithCancellation(within(t, time.Second)), context.DeadlineExceeded
+		},
+		"with shutdown": func(t *testing.T, r *rig) (context.Context, executor.Option, error) {
+			time.AfterFunc(time.Second, func() { assert.NoError(t, r.Shutdown(context.Background())) })
+			return t.Context(), executor.Option{}, result.ErrShutdown
+		},
+	}
+	each(t, allWays, func(t *testing.T, submit way) {
+		each(t, map[string]string{"on a queue": "", "on a key": "k"}, func(t *testing.T, key string) {
+			eachBubble(t, config{Workers: 1, QueueCapacity: 1}, stops, func(t *testing.T, r *rig, stop stop) {
+				r.hold(executor.WithKey(key))
+				r.post(nothing, executor.WithKey(key))
+				ctx, opt, want := stop(t, r)
+				assert.Equal(t, time.Second, elapsed(func() {
+					err := submit(ctx, r, r.never(), opt, executor.WithKey(key)).wait(t.Context())
+					require.ErrorIs(t, err, want)
+					assert.NotContains(t, err.Error(), "\n")
+				}))
+			})
+		})
+	})
+}
+
+func TestGuarantee06Backpressure_RoomGoesToTheEarliestSubmitter(t *testing.T) {
+	underEachPlugin(t, config{Workers: 1, QueueCapacity: 1}, func(t *testing.T, r *rig) {
+		release := r.fill()
+		var order list[int]
+		for i := range 8 {
+			aside(func() error { return r.Post(t.Context(), order.adds(i), executor.WithAffinity(i%2)) })
+		}
+		assert.Equal(t, 8, r.Stats().Blocked)
+		release()
+		r.run(order.adds(8))
+		assert.Equal(t, []int{0, 1, 2, 3, 4, 5, 6, 7, 8}, order.all())
+	})
+}
+
 func TestGuarantee06Backpressure_SubmitterThatCannotUseRoomKeepsNobodyOut(t *testing.T) {
 	bubble(t, config{Workers: 2, QueueCapacity: 1}, func(t *testing.T, r *rig) {
 		first, second := executor.WithAffinity(1), executor.WithAffinity(2)
@@ -86,5 +134,20 @@ func TestGuarantee06Backpressure_CallerRunsBlocksForAPinnedOrKeyedTask(t *testin
 		assert.Equal(t, time.Second, elapsed(func() { r.post(note, opt) }))
 		r.idle()
 		assert.Equal(t, []int{0, 1}, workers.all())
+	})
+}
+
+func TestGuarantee06Backpressure_TaskThatRetriesTakesNoRoom(t *testing.T) {
+	bubble(t, config{Workers: 1, QueueCapacity: 1, WhenFull: executor.Reject}, func(t *testing.T, r *rig) {
+		for range 3 {
+			r.post(failsUntil(2), executor.WithRetry(retries{2, time.Second}))
+			synctest.Wait()
+		}
+		release := r.hold()
+		time.Sleep(time.Minute)
+		r.post(nothing)
+		assert.Equal(t, 4, r.Pending())
+		release()
+		assert.EqualValues(t, 5, r.idle().Completed)
 	})
 }

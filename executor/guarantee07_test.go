@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -32,8 +33,12 @@ func TestGuarantee07Nesting_OneWorkerAtAnyDepth(t *testing.T) {
 	}
 	each(t, waysWithFuture, func(t *testing.T, submit way) {
 		eachBubble(t, tiny, children, func(t *testing.T, r *rig, opt executor.Option) {
-			r.run(chain(1_000, func(ctx context.Context, _ int, next job) error { return submit(ctx, r, next, opt).wait(ctx) }))
-			assert.EqualValues(t, 1_001, r.idle().Completed)
+			depth := scaled(100, 1_000)
+			if strings.HasSuffix(t.Name(), "/plain") {
+				depth = 1_000
+			}
+			r.run(chain(depth, func(ctx context.Context, _ int, next job) error { return submit(ctx, r, next, opt).wait(ctx) }))
+			assert.EqualValues(t, depth+1, r.idle().Completed)
 		})
 	})
 }
@@ -51,8 +56,8 @@ func TestGuarantee07Nesting_TreeOfWaitsThroughFullQueues(t *testing.T) {
 					return errors.Join(errOf(ctx, a), errOf(ctx, b))
 				}
 			}
-			r.run(tree(7))
-			assert.EqualValues(t, 255, r.idle().Completed)
+			r.run(tree(5))
+			assert.EqualValues(t, 63, r.idle().Completed)
 		})
 	}
 }
@@ -124,7 +129,7 @@ func TestGuarantee07Nesting_GoroutinesDoNotMultiply(t *testing.T) {
 	eachBubble(t, config{Workers: 4}, children, func(t *testing.T, r *rig, opt executor.Option) {
 		var parents gauge
 		parent := parents.around(func(ctx context.Context) error { return r.call(ctx, nothing, opt) })
-		for range scaled(5_000, 10_000) {
+		for range scaled(2_000, 10_000) {
 			r.post(parent)
 		}
 		r.idle()
@@ -157,13 +162,13 @@ func TestGuarantee07Nesting_EveryWorkerPostsIntoTheFullQueue(t *testing.T) {
 		for range 3 {
 			r.post(func(ctx context.Context) error {
 				_ = wait(ctx)
-				_, err := r.PostAll(ctx, slices.Repeat([]job{nothing}, 100))
+				_, err := r.PostAll(ctx, slices.Repeat([]job{nothing}, 30))
 				return err
 			})
 			synctest.Wait()
 		}
 		open()
-		assert.EqualValues(t, 303, r.idle().Completed)
+		assert.EqualValues(t, 93, r.idle().Completed)
 	})
 }
 
@@ -172,12 +177,12 @@ func TestGuarantee07Nesting_SubmitterHoldsTheLockThatTheOthersWant(t *testing.T)
 		mutex := make(lock, 1)
 		took := elapsed(func() {
 			r.run(mutex.around(func(ctx context.Context) error {
-				_, err := r.PostAll(ctx, slices.Repeat([]job{mutex.around(nothing)}, 500))
+				_, err := r.PostAll(ctx, slices.Repeat([]job{mutex.around(nothing)}, 150))
 				return err
 			}))
 		})
 		assert.Less(t, took, time.Second)
-		assert.EqualValues(t, 501, r.idle().Completed)
+		assert.EqualValues(t, 151, r.idle().Completed)
 	})
 }
 

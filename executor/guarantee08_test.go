@@ -2,6 +2,7 @@ package executor_test
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/result"
+	"github.com/heddle/heddle/scope"
 )
 
 func TestGuarantee08Prompt_WaitOnAnUnstartedTaskReturnsAtOnce(t *testing.T) {
@@ -55,6 +57,17 @@ func TestGuarantee08Prompt_WaitOnAnUnstartedTaskReturnsAtOnce(t *testing.T) {
 				assert.Contains(t, []result.Status{result.Cancelled, result.TimedOut}, h.Status())
 			})
 		})
+	})
+}
+
+func TestGuarantee08Prompt_WaitThatBeganBeforeTheTaskWasSubmitted(t *testing.T) {
+	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		r.hold()
+		task, err := executor.NewTask(r.never())
+		require.NoError(t, err)
+		waited := aside(func() error { return task.Wait(t.Context()) })
+		require.NoError(t, r.Enqueue(within(t, time.Second), task))
+		require.ErrorIs(t, <-waited, context.DeadlineExceeded)
 	})
 }
 
@@ -115,5 +128,21 @@ func TestGuarantee08Prompt_LoopWaitsOnlyForWhatHasStarted(t *testing.T) {
 		assert.Equal(t, time.Second, elapsed(func() {
 			require.ErrorIs(t, r.Spread(within(t, time.Second), 8, r.never()), context.DeadlineExceeded)
 		}))
+	})
+}
+
+func TestGuarantee08Prompt_ScopeWaitsForWhatHasStartedAndStartsNoMore(t *testing.T) {
+	fromBothSides(t, config{Workers: 1}, func(ctx context.Context, t *testing.T, r *rig) {
+		s := scope.New(ctx, r.Executor)
+		var started atomic.Int32
+		for range 10 {
+			s.Go(ctx, func(ctx context.Context) error {
+				started.Add(1)
+				s.Cancel(errCause)
+				return takes(time.Minute)(ctx)
+			})
+		}
+		assert.Equal(t, time.Minute, elapsed(func() { assert.ErrorIs(t, s.Wait(), errCause) }))
+		assert.EqualValues(t, 1, started.Load())
 	})
 }

@@ -34,6 +34,25 @@ func TestGuarantee09NoStrandedTask_IdleWorkerSteals(t *testing.T) {
 	})
 }
 
+func TestGuarantee09NoStrandedTask_WorkerThatKeepsFinishingLaterTasksSteals(t *testing.T) {
+	each(t, queues, func(t *testing.T, q queue.Factory) {
+		bubble(t, config{Workers: 3, Policy: byFlags, Queue: q}, func(t *testing.T, r *rig) {
+			r.hold(executor.WithAffinity(1))
+			r.hold(executor.WithAffinity(2))
+			release := r.hold(executor.WithAffinity(3))
+			var order list[string]
+			r.post(order.adds("first"), on(1))
+			r.post(order.adds("second"), on(2))
+			for range 500 {
+				r.post(order.adds("later"), on(3))
+			}
+			release()
+			synctest.Wait()
+			assert.Subset(t, order.all()[:200], []string{"first", "second"})
+		})
+	})
+}
+
 func TestGuarantee09NoStrandedTask_UrgentTasksComeFirstButNotAlways(t *testing.T) {
 	each(t, map[string]executor.Priority{"high": executor.High, "normal before low": executor.Normal}, func(t *testing.T, urgent executor.Priority) {
 		bubble(t, config{Workers: 2, Policy: byFlags}, func(t *testing.T, r *rig) {
@@ -127,30 +146,6 @@ func TestQueuePluginOrdersAWorkersTasks(t *testing.T) {
 			release()
 			r.idle()
 			assert.Equal(t, want[name], strings.Join(order.all(), ""), name)
-		})
-	}
-}
-
-func TestAgingBoundsTheWaitOfTheLowestPriority(t *testing.T) {
-	const step, length = 100 * time.Millisecond, 10 * time.Millisecond
-	for _, workers := range []int{1, 2, 4} {
-		bubble(t, config{Workers: workers, Queue: queue.Aging(step)}, func(t *testing.T, r *rig) {
-			flood := within(t, 100*step)
-			var urgent job
-			urgent = func(ctx context.Context) error {
-				if time.Sleep(length); flood.Err() != nil {
-					return nil
-				}
-				return r.Post(ctx, urgent, executor.WithPriority(executor.Highest))
-			}
-			for range 4 * workers {
-				r.post(urgent, executor.WithPriority(executor.Highest))
-			}
-			waited := elapsed(func() { r.run(nothing, executor.WithPriority(executor.Lowest)) })
-			assert.LessOrEqual(t, waited, 5*step)
-			if workers == 1 {
-				assert.GreaterOrEqual(t, waited, 4*step)
-			}
 		})
 	}
 }

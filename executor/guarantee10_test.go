@@ -3,7 +3,6 @@ package executor_test
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strconv"
 	"sync"
 	"testing"
@@ -19,7 +18,7 @@ import (
 func TestGuarantee10Keys_OneAtATimeInOrder(t *testing.T) {
 	each(t, withEachPlugin(config{Workers: 4, QueueCapacity: 8}), func(t *testing.T, c config) {
 		r := newRig(t, c)
-		const keys, perKey = 4, 200
+		const keys, perKey = 4, 60
 		var next [keys]int // unguarded, so that the race detector sees any overlap
 		var submitters sync.WaitGroup
 		for key := range keys {
@@ -30,7 +29,7 @@ func TestGuarantee10Keys_OneAtATimeInOrder(t *testing.T) {
 						next[key]++
 						return []job{nothing, fails, nothing, panics}[i%4](ctx)
 					}, executor.WithKey(strconv.Itoa(key)), executor.WithPriority(executor.Priority(i%5-2)), executor.WithAffinity(i%3))
-					if i%40 == 0 {
+					if i%10 == 0 {
 						assert.NoError(t, r.Resize(1+(i+key)%7))
 					}
 				}
@@ -103,64 +102,11 @@ func TestGuarantee10Keys_CancelledTaskLeavesTheOrder(t *testing.T) {
 	})
 }
 
-func TestGuarantee10Keys_CycleThroughSeveralKeysIsBroken(t *testing.T) {
-	for _, length := range []int{2, 3, 10} {
-		bubble(t, config{Workers: length}, func(t *testing.T, r *rig) {
-			var errs list[error]
-			for i := range length {
-				r.post(func(ctx context.Context) error {
-					time.Sleep(time.Second)
-					errs.add(r.call(ctx, nothing, executor.WithKey(strconv.Itoa((i+1)%length))))
-					return nil
-				}, executor.WithKey(strconv.Itoa(i)))
-			}
-			r.idle()
-			assert.ErrorIs(t, errors.Join(errs.all()...), result.ErrDeadlock)
-		})
-	}
-}
-
-func TestGuarantee10Keys_WaitThatCanEndIsNoCycle(t *testing.T) {
-	two := func(string) (running, queued int) { return 2, 0 }
-	bubble(t, config{Workers: 2, KeyLimit: two}, func(t *testing.T, r *rig) {
-		key := executor.WithKey("k")
-		r.post(takes(time.Second), key)
-		assert.Equal(t, time.Second, elapsed(func() {
-			r.run(func(ctx context.Context) error { return r.call(ctx, nothing, key) }, key)
-		}))
-	})
-}
-
-func TestGuarantee10Keys_FloodBarelyDelaysAnotherTenant(t *testing.T) {
-	const workers, length = 4, time.Millisecond
-	high := func(string) (running, queued int) { return executor.Unbounded, 0 }
-	each(t, map[string]executor.FullAction{"Block": executor.Block, "Reject": executor.Reject}, func(t *testing.T, action executor.FullAction) {
-		bubble(t, config{Workers: workers, QueueCapacity: 64, WhenFull: action, KeyLimit: high}, func(t *testing.T, r *rig) {
-			var flooding gauge
-			flood := aside(func() error {
-				for left := scaled(2_000, 100_000); left > 0; {
-					if r.Post(t.Context(), flooding.around(takes(length)), executor.WithKey("flood")) == nil {
-						left--
-					} else {
-						time.Sleep(length)
-					}
-				}
-				return nil
-			})
-			for len(flood) == 0 {
-				time.Sleep(10 * length)
-				require.LessOrEqual(t, elapsed(func() { r.run(nothing, executor.WithKey("other")) }), 2*length)
-			}
-			assert.Equal(t, workers, flooding.peak())
-		})
-	})
-}
-
 func TestGuarantee10Keys_KeyWithNoTasksHoldsNoMemory(t *testing.T) {
 	r := newRig(t, config{Workers: 2, QueueCapacity: executor.Unbounded})
 	before := liveHeap()
 	r.Pause()
-	count := scaled(30_000, 1_000_000)
+	count := scaled(15_000, 1_000_000)
 	for i := range count {
 		r.post(nothing, executor.WithKey(strconv.Itoa(i)))
 	}

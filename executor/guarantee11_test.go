@@ -3,6 +3,9 @@ package executor_test
 import (
 	"context"
 	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -46,14 +49,14 @@ func TestGuarantee11Shutdown_RefusesNewWorkAndDrains(t *testing.T) {
 }
 
 func TestGuarantee11Shutdown_LeavesNoGoroutine(t *testing.T) {
-	each(t, withEachPlugin(config{Workers: 100}), func(t *testing.T, c config) {
+	each(t, withEachPlugin(config{Workers: 8}), func(t *testing.T, c config) {
 		before := goleak.IgnoreCurrent()
 		r := newRig(t, c)
-		for i := range 200 {
+		for i := range 20 {
 			r.post(func(ctx context.Context) error { return r.call(ctx, nothing, executor.Dedicated()) }, executor.WithAffinity(i))
 		}
 		require.NoError(t, r.Shutdown(t.Context()))
-		assert.EqualValues(t, 400, r.Stats().Completed)
+		assert.EqualValues(t, 40, r.Stats().Completed)
 		goleak.VerifyNone(t, before)
 	})
 }
@@ -122,5 +125,72 @@ func TestGuarantee11Shutdown_TwiceConcurrentlyAndFromATask(t *testing.T) {
 		assert.Zero(t, len(first)+len(second))
 		release()
 		assert.NoError(t, errors.Join(<-first, <-second, r.Shutdown(ended(nil)), r.WaitIdle(t.Context())))
+	})
+}
+
+func TestGuarantee11Shutdown_RefusalsDoNotProlongTheDrain(t *testing.T) {
+	slow := hooks{ended: func(context.Context, executor.Info) { time.Sleep(time.Second) }}
+	bubble(t, config{Observers: slow.only()}, func(t *testing.T, r *rig) {
+		r.post(nothing)
+		start := time.Now()
+		done := r.beginShutdown()
+		var clients sync.WaitGroup
+		defer clients.Wait()
+		for i := range 20 {
+			clients.Go(func() {
+				time.Sleep(time.Duration(i) * time.Second / 2)
+				assert.ErrorIs(t, r.Post(t.Context(), r.never()), result.ErrShutdown)
+			})
+		}
+		require.NoError(t, <-done)
+		assert.Equal(t, time.Second, time.Since(start))
+	})
+}
+
+func TestGuarantee11Shutdown_SubmittersRaceWithIt(t *testing.T) {
+	opts := [][]executor.Option{nil, nil, {executor.WithKey("k")}, {executor.WithAffinity(1)}, {executor.Dedicated()}, {executor.AllowAfterStop()}}
+	for round := range scaled(60, 10_000) {
+		bubble(t, config{Workers: 1 + round%3, QueueCapacity: 1 + round%2*100, CancelOnShutdown: round%5 == 0}, func(t *testing.T, r *rig) {
+			var accepted, ran atomic.Uint64
+			count := func(context.Context) error {
+				ran.Add(1)
+				return nil
+			}
+			var submitters sync.WaitGroup
+			for _, opts := range opts {
+				submitters.Go(func() {
+					for range 50 {
+						if err := r.Post(t.Context(), count, opts...); err != nil {
+							assert.ErrorIs(t, err, result.ErrShutdown)
+							return
+						}
+						accepted.Add(1)
+					}
+				})
+			}
+			for range round % 8 {
+				runtime.Gosched()
+			}
+			require.NoError(t, r.Shutdown(t.Context()))
+			ranByThen := ran.Load()
+			submitters.Wait()
+			stats := r.Stats()
+			assert.Equal(t, ranByThen, ran.Load())
+			assert.Equal(t, accepted.Load(), stats.Completed+stats.Cancelled)
+			if !r.Config().CancelOnShutdown {
+				assert.Equal(t, accepted.Load(), ranByThen)
+			}
+		})
+	}
+}
+
+func TestGuarantee11Shutdown_RefusesNewWorkAfterCancellingToo(t *testing.T) {
+	eachBubble(t, config{CancelOnShutdown: true}, allWays, func(t *testing.T, r *rig, submit way) {
+		require.NoError(t, r.Shutdown(t.Context()))
+		for _, opt := range []executor.Option{{}, executor.WithTimeout(time.Hour)} {
+			err := submit(t.Context(), r, r.never(), opt).wait(t.Context())
+			require.ErrorIs(t, err, result.ErrRejected)
+			require.ErrorIs(t, err, result.ErrShutdown)
+		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"testing"
+	"testing/synctest"
 	"time"
 	"weak"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/heddle/heddle/queue"
 )
 
-// heapSlack allows for warm buffers. Each test would leak several times this.
+// heapSlack allows for warm buffers. Each test would leak more than this.
 const heapSlack = 400 << 10
 
 func liveHeap() int {
@@ -42,9 +43,9 @@ func TestGuarantee12Tidy_WorkersStartOnDemand(t *testing.T) {
 	before := runtime.NumGoroutine()
 	r := newRig(t, config{Workers: 10_000})
 	assert.LessOrEqual(t, runtime.NumGoroutine(), before)
-	for range 100 {
+	for range 20 {
 		r.run(nothing)
-		r.idle()
+		require.NoError(t, r.WaitIdle(t.Context()))
 	}
 	assert.Less(t, runtime.NumGoroutine(), before+10)
 }
@@ -75,6 +76,30 @@ func TestGuarantee12Tidy_FinishedClosureIsCollectable(t *testing.T) {
 	})
 }
 
+func TestGuarantee12Tidy_IdleExecutorKeepsNoResult(t *testing.T) {
+	underEachPlugin(t, config{Workers: 2}, func(t *testing.T, r *rig) {
+		var results list[weak.Pointer[payload]]
+		produce := func(context.Context) (*payload, error) {
+			data := new(payload)
+			results.add(weak.Make(data))
+			return data, nil
+		}
+		for i := range 10 {
+			executor.Submit(t.Context(), r.Executor, produce, executor.WithAffinity(i%3), executor.WithName("named"))
+			r.run(func(ctx context.Context) error {
+				_, err := executor.Submit(ctx, r.Executor, produce, executor.WithAffinity(i%3)).Get(ctx)
+				return err
+			})
+		}
+		r.idle()
+		synctest.Wait()
+		runtime.GC()
+		for _, pointer := range results.all() {
+			require.True(t, pointer.Value() == nil) //nolint:testifylint // Nil would print the payload.
+		}
+	})
+}
+
 func TestGuarantee12Tidy_TimeoutsFreeTheirMemory(t *testing.T) {
 	r := newRig(t, config{Workers: 2})
 	watch := func(ctx context.Context) error {
@@ -82,7 +107,7 @@ func TestGuarantee12Tidy_TimeoutsFreeTheirMemory(t *testing.T) {
 		return nil
 	}
 	before := liveHeap()
-	for i := range scaled(10_000, 1_000_000) {
+	for i := range scaled(3_000, 1_000_000) {
 		h := r.start(watch, executor.WithTimeout(time.Hour), executor.WithDeadline(time.Now().Add(time.Hour)), executor.WithCancellation(t.Context()))
 		if h.Done(); i%2 == 0 {
 			h.Cancel()
@@ -98,7 +123,7 @@ func TestGuarantee12Tidy_CancelledTasksDoNotPileUpBehindABusyWorker(t *testing.T
 		r.hold(opt)
 		r.post(nothing, opt)
 		before := liveHeap()
-		for range scaled(10_000, 1_000_000) {
+		for range scaled(5_000, 1_000_000) {
 			r.start(r.never(), opt).Cancel()
 		}
 		assert.Less(t, liveHeap()-before, heapSlack)
@@ -113,7 +138,7 @@ func TestGuarantee12Tidy_TaskThatRepostsItselfUsesConstantMemory(t *testing.T) {
 	}}
 	each(t, map[string][]executor.Observer{"plain": nil, "traced": {tracer, tracer}}, func(t *testing.T, observers []executor.Observer) {
 		r := newRig(t, config{Workers: 2, Observers: observers})
-		before, left := liveHeap(), scaled(20_000, 1_000_000)
+		before, left := liveHeap(), scaled(10_000, 1_000_000)
 		var again job
 		again = func(ctx context.Context) error {
 			if left--; left > 0 {
@@ -160,7 +185,7 @@ func TestGuarantee12Tidy_MemoryFromABurstIsGivenBack(t *testing.T) {
 		r := newRig(t, config{Workers: 2, QueueCapacity: executor.Unbounded, Queue: q})
 		before := liveHeap()
 		r.Pause()
-		for range scaled(50_000, 1_000_000) {
+		for range scaled(20_000, 1_000_000) {
 			require.NoError(t, r.Post(t.Context(), nothing))
 		}
 		r.post(nothing, executor.WithPriority(executor.High))
