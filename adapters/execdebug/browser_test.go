@@ -133,6 +133,33 @@ func TestBrowserPagesAThousandWorkersAndStaysLive(t *testing.T) {
 	assert.Equal(t, ">fetch-900<", regexp.MustCompile(`>fetch-\d+<`).FindString(workers), "the oldest task is first")
 }
 
+// useControls works the page as a reader would, and notes the first row after each step.
+const useControls = `
+setTimeout(() => {
+  const seen = [];
+  const note = () => seen.push(find("#workers td").textContent + " in " + find("#pager span").textContent);
+  const enter = (control, value, event) => { find(control).value = value; find(control).dispatchEvent(new Event(event)); note(); };
+  enter("#order", "id", "change");
+  find("#next").click(); note();
+  enter("#filter", "NEEDLE", "input");
+  const map = find("#map canvas"), { left, top } = map.getBoundingClientRect();
+  map.dispatchEvent(new MouseEvent("click", { clientX: left + 3, clientY: top + 3 })); note();
+  document.title = seen.join("; ");
+}, 500);`
+
+func TestBrowserFindsAWorkerAmongAThousand(t *testing.T) {
+	f := newFixture(t, executor.Config{Workers: 1000})
+	f.hold("needle", executor.WithAffinity(777))
+	dom := browse(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		f.monitor.ServeHTTP(w, req)
+		if req.URL.Query().Get("asset") == "page.js" {
+			_, _ = fmt.Fprint(w, useControls)
+		}
+	}), "--dump-dom")
+	assert.Equal(t, "<title>1 in 1–10 of 1,000; 11 in 11–20 of 1,000; 777 in 1–1 of 1; 1 in 1–1 of 1<",
+		regexp.MustCompile(`<title>.*?<`).FindString(dom))
+}
+
 func TestBrowserSaysWhenTheServerIsGone(t *testing.T) {
 	f := newFixture(t, executor.Config{})
 	page := http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {

@@ -2,6 +2,7 @@ package execdebug
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"runtime/pprof"
 	"strings"
@@ -48,12 +49,13 @@ func TestNoLabelsUnlessAsked(t *testing.T) {
 func TestWaiterGetsItsLabelsBackAndWorkerKeepsNone(t *testing.T) {
 	inBubble(t, executor.Config{Workers: 1}, func(t *testing.T, f *fixture) {
 		f.post("parent", func(ctx context.Context) error {
+			var err error
 			pprof.Do(ctx, pprof.Labels("phase", "b"), func(ctx context.Context) {
-				assert.NoError(t, await(ctx, f.ex, "child", expectLabels(t, `{"executor":"default", "phase":"b", "task":"child"}`)))
-				assert.Equal(t, `{"executor":"default", "phase":"b", "task":"parent"}`, ownLabels())
+				err = await(ctx, f.ex, "child", expectLabels(t, `{"executor":"default", "phase":"b", "task":"child"}`))
+				assert.JSONEq(t, `{"executor":"default", "phase":"b", "task":"parent"}`, ownLabels())
 			})
-			assert.Equal(t, `{"executor":"default", "task":"parent"}`, ownLabels())
-			return f.ex.Post(ctx, expectLabels(t, `{"executor":"default", "task":"next"}`), executor.WithName("next"))
+			assert.JSONEq(t, `{"executor":"default", "task":"parent"}`, ownLabels())
+			return errors.Join(err, f.ex.Post(ctx, expectLabels(t, `{"executor":"default", "task":"next"}`), executor.WithName("next")))
 		})
 		f.waitIdle()
 		assert.Equal(t, uint64(3), f.ex.Stats().Completed)
@@ -69,14 +71,14 @@ func TestCallerThatRunsTasksKeepsItsLabels(t *testing.T) {
 				s := scope.New(ctx, f.ex)
 				s.Go(ctx, expectLabels(t, task), executor.WithName("part"))
 				require.NoError(t, s.Wait())
-				require.Equal(t, caller, ownLabels())
+				require.JSONEq(t, caller, ownLabels())
 			}
 
 			f.waitIdle()
 			f.ex.Pause()
 			f.post("filler", forever)
 			require.NoError(t, f.ex.Post(ctx, expectLabels(t, task), executor.WithName("part")))
-			assert.Equal(t, caller, ownLabels())
+			assert.JSONEq(t, caller, ownLabels())
 		})
 	}, ProfileLabels())
 }
@@ -98,7 +100,7 @@ func TestEachAttemptIsLabelledAndNoOtherGoroutine(t *testing.T) {
 		assert.NotContains(t, goroutineProfile(), `"task":`)
 		pprof.Do(t.Context(), pprof.Labels("route", "/clear"), func(context.Context) {
 			require.Equal(t, 1, f.ex.Clear(), "the task ends on this goroutine")
-			assert.Equal(t, `{"route":"/clear"}`, ownLabels())
+			assert.JSONEq(t, `{"route":"/clear"}`, ownLabels())
 		})
 	}, ProfileLabels())
 }

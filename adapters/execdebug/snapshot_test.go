@@ -87,7 +87,7 @@ func TestFollowsATaskThroughItsAttempts(t *testing.T) {
 func TestAChildThatNeverRanDoesNotEndItsParent(t *testing.T) {
 	inBubble(t, executor.Config{Workers: 1}, func(t *testing.T, f *fixture) {
 		f.post("parent", func(ctx context.Context) error {
-			assert.Error(t, f.ex.Post(ctx, nil))
+			_ = f.ex.Post(ctx, nil) // the refusal is looked for on the page
 			return forever(ctx)
 		})
 		advance(0)
