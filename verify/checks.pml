@@ -9,14 +9,14 @@ hidden byte no_lost_wake_up, no_task_runs_twice, limit_holds, no_deadlock, no_pl
 #define stranded(t) (ready(t) && (pinned[t] -> idle[worker[t]] : idleCount > 0))
 #define homeless(t) ((owes(t) || lacks(t)) && idleCount > 0)
 #define wishAt(t, w) (ready(t) && wished[t] && (!pinned[t] || worker[t] == w))
-#define wishAtScratch(t) wishAt(t, stayPlace[scratch])
+#define wishAtCursor(t) wishAt(t, stayPlace[cursor])
 
 inline checkSettled() {
 	if
 	:: awake == 0 && mu == NONE ->
 		CHECK(no_lost_wake_up, !ANY(stranded) && !ANY(homeless));
-		for (scratch : 0 .. TASKS-1) {
-			CHECK(no_lost_wake_up, !(offers(scratch) && ANY(wishAtScratch)))
+		for (cursor : 0 .. TASKS-1) {
+			CHECK(no_lost_wake_up, !(offers(cursor) && ANY(wishAtCursor)))
 		}
 	:: else
 	fi
@@ -32,10 +32,10 @@ inline checkLetThrough() { CHECK(limit_holds, COUNT(isComputing) < WORKERS) }
 /* A waiter may resume between that and the start. But no two tasks ever compute
  * in one place, and one that has no place is a debtor. */
 #define placeOf(t) (away[t] -> stayPlace[t] : worker[t])
-#define computesInScratch(t) (computes[t] && placeOf(t) == scratch)
+#define computesInCursor(t) (computes[t] && placeOf(t) == cursor)
 inline compute(t) {
-	scratch = placeOf(t);
-	CHECK(limit_holds, (scratch == 0 -> owes(t) : !idle[scratch] && !ANY(computesInScratch)));
+	cursor = placeOf(t);
+	CHECK(limit_holds, (cursor == 0 -> owes(t) : !idle[cursor] && !ANY(computesInCursor)));
 	computes[t] = true
 }
 

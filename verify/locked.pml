@@ -3,12 +3,12 @@
 
 /* A parked goroutine that is roused and a new one do the same, so both are this. */
 inline spawn(place, task, lender) {
-	scratch = place - 1;
+	cursor = place - 1;
 	do
-	:: taken[scratch] -> scratch = (scratch < WORKERS -> WORKERS : scratch + 1)
+	:: taken[cursor] -> cursor = (cursor < WORKERS -> WORKERS : cursor + 1)
 	:: else -> break
 	od;
-	taken[scratch] = true; givenPlace[scratch] = place; givenTask[scratch] = task; givenLender[scratch] = lender;
+	taken[cursor] = true; givenPlace[cursor] = place; givenTask[cursor] = task; givenLender[cursor] = lender;
 	awake++
 }
 
@@ -206,10 +206,10 @@ end:	do
 			fi;
 			function = 0; argument = 0; other = 0
 		od;
-		scratch = mu; mu = NONE;
+		cursor = mu; mu = NONE;
 		if
-		:: scratch == NOBODY -> checkSettled()
-		:: else -> leave!scratch
+		:: cursor == NOBODY -> checkSettled()
+		:: else -> leave!cursor
 		fi
 	}
 	od

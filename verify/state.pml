@@ -58,7 +58,7 @@ byte awake            /* goroutines that are in the executor's code */
 bool started[TASKS]
 bool computes[TASKS]  /* its function runs, and does not wait */
 
-hidden byte scratch
+hidden byte cursor
 
 /* A scenario has at most four tasks. */
 #define ANY(test) (test(0) || (TASKS > 1 && test(1 % TASKS)) || (TASKS > 2 && test(2 % TASKS)) || (TASKS > 3 && test(3 % TASKS)))
