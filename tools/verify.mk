@@ -18,11 +18,11 @@ holds.child-blocks      := WORKERS=3 T0=PARENT T1=BLOCKER
 holds.child-promised    := WORKERS=1 T0=PARENT T1=PROMISED T2=PLAIN
 holds.parent-quits      := WORKERS=2 T0=QUITTER T1=BLOCKER
 holds.parent-owes       := WORKERS=1 T0=QUITTER T1=BLOCKER T2=PLAIN
+holds.two-parents       := WORKERS=1 T0=PARENT T1=PLAIN T2=QUITTER T3=BLOCKER SPARE=4 $(MODEL_LEAN)
 holds.bell              := DRAIN=1
 
 deep.three-submitters   := WORKERS=2 T0=PLAIN T1=PLAIN T2=PLAIN $(MODEL_LEAN)
 deep.two-debtors        := WORKERS=1 T0=BLOCKER T1=BLOCKER T2=PLAIN $(MODEL_LEAN)
-deep.two-parents        := WORKERS=1 T0=PARENT T1=PLAIN T2=QUITTER T3=BLOCKER SPARE=4 $(MODEL_LEAN)
 
 # The model with one part taken out, and the property that must then fail.
 fails.no-recheck        := no_lost_wake_up    $(holds.two-submitters) RECHECK_BACKLOG=0
