@@ -115,7 +115,7 @@ func (r *record) checkAnswer(closing bool) {
 		w.expect(p.WhenFull == executor.Reject || interrupted, backpressure, "%v was refused: %v", r, r.refusal)
 	case errors.Is(r.refusal, result.ErrShutdown):
 		own := r.from != nil && r.from.pool == p
-		w.expect(p.Context().Err() != nil && !own || p.aborted || r.isMortal(), shutdown, "%v was refused: %v", r, r.refusal)
+		w.expect(p.closing && !own || p.aborted || r.isMortal(), shutdown, "%v was refused: %v", r, r.refusal)
 	}
 }
 

@@ -113,7 +113,7 @@ func (f *frame) waitIdle(p *pool, _ step) {
 }
 
 func (p *pool) expectShutdown(abrupt bool) {
-	p.world.locked(func() { p.aborted = p.aborted || abrupt || p.CancelOnShutdown })
+	p.world.locked(func() { p.closing, p.aborted = true, p.aborted || abrupt || p.CancelOnShutdown })
 }
 
 func (f *frame) shutDown(p *pool, _ step) {

@@ -36,16 +36,16 @@ type pool struct {
 	control sync.Mutex // orders the calls of Resize, Pause and Resume
 
 	// Under world.mu.
-	size, peak       int // peak is the greatest size at the instant resizedAt
-	resizedAt        time.Time
-	pausedAt         time.Time // zero while it is not paused
-	cleared, aborted bool      // set before the call that may do so
-	stopped          bool
-	loops            int // loops and joins under way
-	submissions      uint64
-	observed         map[result.Status]uint64
-	reports          []error
-	lastOfKey        map[string]*record
+	size, peak                int // peak is the greatest size at the instant resizedAt
+	resizedAt                 time.Time
+	pausedAt                  time.Time // zero while it is not paused
+	closing, cleared, aborted bool      // set before the call that may do so
+	stopped                   bool
+	loops                     int // loops and joins under way
+	submissions               uint64
+	observed                  map[result.Status]uint64
+	reports                   []error
+	lastOfKey                 map[string]*record
 }
 
 func newPool(w *world, s settings) (p *pool, err error) {
