@@ -103,6 +103,12 @@ func (c cell) verdict() verdict {
 	return verdict{status: result.Completed, accepted: true, ran: true}
 }
 
+// isTie is true where the event both cancels a blocked run and ends its job,
+// which withdraws the run. Either may come first, and all must agree on which.
+func (c cell) isTie() bool {
+	return c.way.name == "periodic" && c.moment == blocked && (c.event == cancel || c.event == cancelAll)
+}
+
 // isLogged reports whether the ending is news that deserves a line.
 func (v verdict) isLogged(posted bool) bool {
 	switch v.status {

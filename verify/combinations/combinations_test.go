@@ -39,6 +39,12 @@ func TestFutureStatsLogAndSpanAgree(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				e, want := c.play(t), c.verdict()
 				defer func() { assert.NoError(t, e.ex.Shutdown(t.Context())) }()
+				if c.isTie() {
+					want.status = result.Cancelled
+					if e.ex.Stats().Rejected > 0 {
+						want.status = result.Rejected
+					}
+				}
 				assert.Equal(t, count(want.ran), e.runs, "runs")
 				assert.Len(t, e.done, count(want.accepted), "calls of OnDone")
 				c.checkFuture(t, e, want)
