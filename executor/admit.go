@@ -56,6 +56,9 @@ func (e *Executor) enter(s *submission) answer {
 		if answer, held := e.enterKey(s); held {
 			return answer
 		}
+		if e.follow(s.lane, s.task, 0) {
+			return accepted
+		}
 	}
 	if e.inline {
 		return e.enterDirect(s)
@@ -140,21 +143,20 @@ func (e *Executor) runOnCaller(s *submission) {
 
 // requeue puts an accepted task, which the caller has taken, in a queue.
 func (e *Executor) requeue(t *task.Task) {
-	s := &submission{task: t, flags: task.Exempt, forced: true}
-	e.moving.Add(1)
+	s := &submission{task: t, flags: task.Exempt, forced: true, lane: e.lane()}
 	if e.inline {
-		e.enterDirect(s)
-		e.moved.Add(1)
+		e.lobby.reenter(func() { e.enterDirect(s) })
 		e.runOnCaller(s)
 		return
 	}
 	if history := t.History(); history != nil {
 		history.Entry.Store(0)
 	}
-	for e.push(e.place(s), s) == again {
-		continue // the worker was removed meanwhile
+	if !e.follow(s.lane, t, task.Exempt) {
+		for e.push(e.place(s), s) == again {
+			continue // the worker was removed meanwhile
+		}
 	}
-	e.moved.Add(1)
 	// A cancellation that came while the task was taken found nothing to end.
 	t.Notice()
 	e.checkIdle()

@@ -36,7 +36,7 @@ func (e *Executor) newAttempt(t *task.Task, unlimited bool) *task.Task {
 // concludeAttempt ends an attempt, and then ends t or holds it for another.
 func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, place **worker) {
 	attempt.History().Finished.Store(e.now())
-	e.end(attempt, end, place)
+	e.end(attempt, end.status, end.err, place)
 
 	var delay time.Duration
 	retry := false
@@ -78,9 +78,7 @@ func (e *Executor) nap(t *task.Task, delay time.Duration, failure error) {
 	if state.Has(task.Away) {
 		e.vacate(t)
 	}
-	e.moving.Add(1)
-	e.lobby.in[unpinned].Add(1)
-	e.moved.Add(1)
+	e.lobby.reenter(func() { e.lobby.in[unpinned].Add(1) })
 
 	n := &e.naps
 	n.mu.Lock()

@@ -67,11 +67,7 @@ type Executor struct {
 	bells  [1 << bellBits]bell
 
 	// lobby counts the tasks that are on no worker: refused, held or dedicated.
-	lobby  worker
-	moved  atomic.Uint64 // entries into a queue or the lobby other than the first
-	lastID atomic.Uint64
-	// moving is moved, but grows before the entry is counted and not after.
-	moving        atomic.Uint64
+	lobby         worker
 	mostSubmitted atomic.Int64
 }
 

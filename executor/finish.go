@@ -23,24 +23,26 @@ func (e *Executor) finish(t *task.Task, end ending, place **worker) {
 	if end.unrun && !end.refused && e.phase.Load() == aborting {
 		e.cancelled.Add(1)
 	}
-	state := e.end(t, end, place)
-	if history == nil && t.OnDone == nil && end.err == nil && !e.faulty.Load() {
-		t.Drop()
-		if state.Has(task.Member) || t.Key != "" {
-			e.settle(t, state, end, *place)
-		} else {
-			e.count(state, end.status, *place)
-		}
-		return
-	}
+	state := e.end(t, end.status, end.err, place)
 	// The callbacks are users' code, and may call Goexit.
 	defer e.settle(t, state, end, *place)
 	e.tell(t, history, state, end)
 }
 
+// complete is finish for a success that step 2 has nobody to tell of.
+func (e *Executor) complete(t *task.Task, place **worker) {
+	state := e.end(t, task.Completed, nil, place)
+	t.Drop()
+	if state.Has(task.Member) || t.Key != "" {
+		e.settle(t, state, ending{status: task.Completed}, *place)
+	} else {
+		e.count(state, task.Completed, *place)
+	}
+}
+
 // end is step 1. It returns the state before.
-func (e *Executor) end(t *task.Task, end ending, place **worker) task.State {
-	state := t.End(end.status, end.err)
+func (e *Executor) end(t *task.Task, status task.Status, err error, place **worker) task.State {
+	state := t.End(status, err)
 	if state.Has(task.Belled) {
 		e.bellOf(t).ring <- struct{}{}
 	}
@@ -100,7 +102,9 @@ func (e *Executor) settle(t *task.Task, state task.State, end ending, place *wor
 		e.naps.remove(t)
 	}
 	if t.Key != "" {
-		e.keyEnded(t, state)
+		if next := e.keyEnded(t, state); place != nil {
+			place.hand.suggest(next)
+		}
 	}
 }
 

@@ -197,7 +197,7 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 		_ = e.refuse(t, skipped(t)) // the group has the error
 		return
 	}
-	if lane := e.lane(); !e.follow(lane, t) {
+	if lane := e.lane(); t.Key != "" || !e.follow(lane, t, 0) {
 		_ = e.admit(&submission{task: t, caller: ctx, bound: g.node, forced: forced, lane: lane})
 	}
 	if g.watched.Load() {

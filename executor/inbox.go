@@ -9,36 +9,43 @@ import (
 // A task reaches a worker through its inbox, which takers swap out whole. So a
 // submitter and a worker meet on one lock once a batch, not once a task.
 
-// joinRun takes a place in the run that goes to w, if that goes on. It then
-// returns with w.inMu held.
-func (e *Executor) joinRun(w *worker) bool {
+// joinRun takes a place in the run that lane leads to, if that goes on. It then
+// returns the worker, with its inMu held.
+func (e *Executor) joinRun(lane *lane, kind int, needsRoom bool) *worker {
+	w := lane[kind].Load()
+	if w == nil {
+		return nil
+	}
+	w.inMu.Lock()
+	if w.run[kind] == 0 || e.phase.Load() != open || needsRoom && !e.takeRoom(w) {
+		w.inMu.Unlock()
+		return nil
+	}
+	w.run[kind]--
+	return w
+}
+
+// follow queues a plain task where the last one went, if that run goes on.
+// exempt is task.Exempt or 0.
+func (e *Executor) follow(lane *lane, t *task.Task, exempt task.State) bool {
+	if !t.Plain || lane == nil {
+		return false
+	}
+	w := e.joinRun(lane, runKind(t.Spec), exempt == 0)
 	if w == nil {
 		return false
 	}
-	w.inMu.Lock()
-	if w.run == 0 || e.phase.Load() != open || !e.takeRoom(w) {
-		w.inMu.Unlock()
-		return false
-	}
-	w.run--
-	return true
-}
-
-// pushInRun is push for a plain task that follows a run.
-func (e *Executor) pushInRun(w *worker, t *task.Task) bool {
-	if !e.joinRun(w) {
-		return false
-	}
-	state := w.append(t, 0)
+	state := w.append(t, exempt)
 	w.inMu.Unlock()
 	e.announce(w, t, state, true)
 	return true
 }
 
-// postInRun is pushInRun for a task that has no record yet. Making that here
-// lets it come from w's slab, already queued.
-func (e *Executor) postInRun(ctx context.Context, w *worker, spec *task.Spec, fn task.Func) bool {
-	if !e.joinRun(w) {
+// postInRun is follow for a task that has no record yet. Making that here lets
+// it come from the worker's slab, already queued.
+func (e *Executor) postInRun(ctx context.Context, lane *lane, spec *task.Spec, fn task.Func) bool {
+	w := e.joinRun(lane, 0, true)
+	if w == nil {
 		return false
 	}
 	t := w.slab.New(ctx, spec, nil, fn)
@@ -70,10 +77,7 @@ func (e *Executor) push(w *worker, s *submission) answer {
 		if s.forced {
 			w.spare = 0
 		}
-		if s.flags.Has(task.Exempt) {
-			w.exempt.Add(1)
-		}
-		w.run = s.run
+		w.run[runKind(t.Spec)], w.ranLast = s.run, s.run > 0
 		state = w.append(t, s.flags)
 	}
 	w.inMu.Unlock()
@@ -100,7 +104,12 @@ func (e *Executor) takeRoom(w *worker) bool {
 
 // append counts t before it can be claimed, so that out never passes in.
 func (w *worker) append(t *task.Task, flags task.State) task.State {
-	w.in[kindOf(flags)].Add(1)
+	if flags.Has(task.Exempt) {
+		w.exempt.Add(1)
+		w.reenter(func() { w.in[kindOf(flags)].Add(1) })
+	} else {
+		w.in[kindOf(flags)].Add(1)
+	}
 	w.inbox = append(w.inbox, t)
 	return t.Move(task.Queued, w.id, flags)
 }
@@ -124,14 +133,20 @@ func (e *Executor) announce(w *worker, t *task.Task, state task.State, plain boo
 	}
 }
 
-// departed counts a task that was claimed in state from out of its queue.
-func (e *Executor) departed(w *worker, from task.State) {
+// departed counts a task that was claimed in state from out of its queue. It
+// reports whether that let a blocked submitter in.
+func (e *Executor) departed(w *worker, from task.State) (served bool) {
 	w.out[kindOf(from)].Add(1)
 	if from.Has(task.Exempt) {
 		w.exempt.Add(-1)
 	}
-	if w.full.Load() {
-		e.serveDeparture(w)
+	return w.full.Load() && e.serveDeparture(w)
+}
+
+// took is departed for a task that the holder of taker is about to run.
+func (e *Executor) took(taker, w *worker, from task.State) {
+	if e.departed(w, from) && taker.yieldIn == 0 {
+		taker.yieldIn = min(e.config.QueueCapacity/2, maxYieldIn)
 	}
 }
 

@@ -99,11 +99,13 @@ func (e *Executor) describe(t *task.Task) Info {
 	return info
 }
 
-// idOf assigns IDs on demand, so that plain tasks share no counter.
+// idOf assigns IDs on demand, each worker from a series of its own, so that
+// tasks share no counter.
 func (e *Executor) idOf(t *task.Task) uint64 {
 	id := &t.Extra().ID
 	if id.Load() == 0 {
-		id.CompareAndSwap(0, e.lastID.Add(1))
+		w := e.workerOf(t.Load())
+		id.CompareAndSwap(0, (w.lastID.Add(1)-1)*(MaxWorkers+1)+uint64(w.id)+1) //nolint:gosec // Worker IDs are not negative.
 	}
 	return id.Load()
 }

@@ -25,6 +25,7 @@ type key struct {
 	limit, bound int
 
 	holders  []*task.Task          // let through, and not ended
+	first    [1]*task.Task         // room for holders
 	starting *task.Task            // the holder that has not started
 	backlog  ring.Ring[*task.Task] // held tasks, and some that have ended
 	waiting  int                   // held tasks
@@ -109,6 +110,7 @@ func (e *Executor) openKey(name string) *key {
 		shard.keys = make(map[string]*key)
 	}
 	k = &key{name: name, shard: shard, limit: limit, bound: bound}
+	k.holders = k.first[:0]
 	shard.keys[name] = k
 	shard.most = max(shard.most, len(shard.keys))
 	return k
@@ -181,7 +183,8 @@ func (k *key) letThrough(t *task.Task) {
 
 // hold accepts t into k's backlog.
 func (e *Executor) hold(k *key, t *task.Task) {
-	e.sample(&k.shard.sampler, t, 1, k.backlog.Len)
+	now, weight := e.sample(&k.shard.sampler, 1, k.backlog.Len)
+	stamp(t, now, weight)
 	e.lobby.in[unpinned].Add(1)
 	k.backlog.Push(t)
 	k.waiting++
@@ -190,9 +193,10 @@ func (e *Executor) hold(k *key, t *task.Task) {
 	}
 }
 
-// advance does whatever a change to k allows, and unlocks its shard.
-func (e *Executor) advance(k *key) {
-	next := e.nextOf(k)
+// advance does whatever a change to k allows, and unlocks its shard. It returns
+// the task that it let through, or nil.
+func (e *Executor) advance(k *key) (next *task.Task) {
+	next = e.nextOf(k)
 	for k.waiting < k.bound && k.tickets.Len() > 0 {
 		switch ticket := ticketIn(k.tickets.Front()); {
 		case !e.isOpenTo(&ticket.submission):
@@ -217,6 +221,7 @@ func (e *Executor) advance(k *key) {
 	if next != nil {
 		e.requeue(next)
 	}
+	return next
 }
 
 // nextOf takes the next task of k's backlog, if that may go to the workers.
@@ -256,12 +261,13 @@ func (e *Executor) keyStarted(t *task.Task) {
 	e.advance(k)
 }
 
-// keyEnded takes t, which ended in state, out of its key.
-func (e *Executor) keyEnded(t *task.Task, state task.State) {
+// keyEnded takes t, which ended in state, out of its key. It returns the task
+// that goes next, or nil.
+func (e *Executor) keyEnded(t *task.Task, state task.State) *task.Task {
 	k, shard := e.keys.lock(t.Key)
 	if k == nil { // t was refused before it came to its key
 		shard.mu.Unlock()
-		return
+		return nil
 	}
 	if i := slices.Index(k.holders, t); i >= 0 {
 		k.holders = slices.Delete(k.holders, i, i+1)
@@ -275,5 +281,5 @@ func (e *Executor) keyEnded(t *task.Task, state task.State) {
 			k.backlog.DeleteFunc(func(t *task.Task) bool { return !t.Load().Unclaimed() })
 		}
 	}
-	e.advance(k)
+	return e.advance(k)
 }

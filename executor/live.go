@@ -51,7 +51,7 @@ func (e *Executor) resize(n int) (removed []*worker, hooks []func(int)) {
 	for _, w := range changed {
 		// This waits for the submitters that have not seen the change.
 		w.inMu.Lock()
-		w.run = 0
+		clear(w.run[:])
 		w.inMu.Unlock()
 		for w.tickets.Len() > 0 {
 			ticketIn(w.tickets.Front()).answer(again)

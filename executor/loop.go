@@ -40,8 +40,18 @@ func (e *Executor) work(w *worker) {
 			e.stopSearching()
 		}
 		e.run(t, &s.place)
+		if w := s.place; w != nil && w.yieldIn > 0 {
+			if w.yieldIn--; w.yieldIn == 0 {
+				runtime.Gosched()
+			}
+		}
 	}
 }
+
+// A submitter that a worker lets in is woken on that worker's core. With every
+// core busy it would wait there until all queues were empty, and then cores would
+// stand idle until it had refilled them. So the worker makes way, halfway down.
+const maxYieldIn = DefaultQueueCapacity / 2
 
 // find claims a task for w. It reports false if w may not start one now.
 func (e *Executor) find(w *worker) (t *task.Task, allowed bool) {

@@ -17,10 +17,15 @@ const (
 
 // placer calls the policy.
 type placer struct {
-	mu            sync.Mutex
-	policy        policy.SchedulingPolicy
-	sequence      uint64
-	plain, others sampler
+	mu       sync.Mutex
+	policy   policy.SchedulingPolicy
+	sequence uint64
+	samplers samplers
+}
+
+type samplers struct {
+	fresh, returning [runKinds]sampler
+	others           sampler
 }
 
 func (p *placer) current() policy.SchedulingPolicy {
@@ -29,20 +34,21 @@ func (p *placer) current() policy.SchedulingPolicy {
 	return p.policy
 }
 
-// lane holds the worker that a run of plain tasks goes to.
-type lane = atomic.Pointer[worker]
+// Plain tasks with a key and those without make runs of their own, so that a
+// policy can treat them differently.
+const runKinds = 2
 
-// lane returns this goroutine's lane. One
-// for all would send every producer to the same inbox. Go has no
-// goroutine-local storage, but stacks differ, and a collision is harmless.
+func runKind(spec *task.Spec) int { return min(len(spec.Key), 1) }
+
+// lane holds the workers that runs of plain tasks go to.
+type lane [runKinds]atomic.Pointer[worker]
+
+// lane returns this goroutine's lane. One for all would send every producer to
+// the same inbox. Go has no goroutine-local storage, but stacks differ, and a
+// collision is harmless.
 func (e *Executor) lane() *lane {
 	var onStack byte
 	return &e.lanes[spread(uintptr(unsafe.Pointer(&onStack))>>11, laneBits)] //nolint:gosec // The address is only hashed.
-}
-
-// follow queues a plain task where the last one went, if that run goes on.
-func (e *Executor) follow(lane *lane, t *task.Task) bool {
-	return t.Plain && e.pushInRun(lane.Load(), t)
 }
 
 // place asks the policy for a worker, and notes in s how the task goes there.
@@ -64,16 +70,19 @@ func (e *Executor) place(s *submission) *worker {
 	if placement.Pinned || e.config.NoStealing {
 		s.flags |= task.Pinned
 	}
-	switch {
-	case s.flags.Has(task.Exempt):
-	case !t.Plain:
-		e.sample(&p.others, t, 1, w.queued)
-	default:
-		if p.plain.isStream() && !s.flags.Has(task.Pinned) && s.lane != nil && placement.Run > 1 {
-			s.run = placement.Run - 1
-			s.lane.Store(w)
+	kind, returning := runKind(t.Spec), s.flags.Has(task.Exempt)
+	sampler := &p.samplers.others
+	if t.Plain {
+		if sampler = &p.samplers.fresh[kind]; returning {
+			sampler = &p.samplers.returning[kind]
 		}
-		e.sample(&p.plain, t, 1+s.run, w.queued)
+		if sampler.isStream() && !s.flags.Has(task.Pinned) && placement.Run > 1 && s.lane != nil {
+			s.run = placement.Run - 1
+			s.lane[kind].Store(w)
+		}
+	}
+	if now, weight := e.sample(sampler, 1+s.run, w.queued); !returning {
+		stamp(t, now, weight)
 	}
 	return w
 }
@@ -82,10 +91,12 @@ func (e *Executor) place(s *submission) *worker {
 func (e *Executor) endStreams() {
 	e.placer.mu.Lock()
 	defer e.placer.mu.Unlock()
-	e.placer.plain, e.placer.others = sampler{}, sampler{}
+	e.placer.samplers = samplers{}
 	for i := range e.lanes {
-		if e.lanes[i].Load() != nil {
-			e.lanes[i].Store(nil)
+		for kind := range runKinds {
+			if slot := &e.lanes[i][kind]; slot.Load() != nil {
+				slot.Store(nil)
+			}
 		}
 	}
 }

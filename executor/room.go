@@ -120,20 +120,23 @@ func (e *Executor) mark(w *worker, full bool) {
 	}
 }
 
-// serveDeparture follows a departure from a worker that is marked full.
-func (e *Executor) serveDeparture(w *worker) {
+// serveDeparture follows a departure from a worker that is marked full, and
+// reports whether a submitter may have been let in.
+func (e *Executor) serveDeparture(w *worker) bool {
 	r := &e.room
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !w.full.Load() {
-		return
+		return false
 	}
+	waited := r.tickets.Len()+w.tickets.Len() > 0
 	// Tasks that submit can leave a queue far past its capacity. If their
 	// workers then stood still until it had drained, one would do all the work.
 	if first := r.eager.Front(); first != nil && w.occupancy() > e.config.QueueCapacity && !w.retired.Load() {
 		e.redeem(ticketIn(first), w)
 	}
 	e.serve(w)
+	return waited
 }
 
 // serve gives w's room to the earliest tickets that can use it, and takes the

@@ -67,6 +67,10 @@ func (e *Executor) run(t *task.Task, place **worker) {
 		// here, where that is the task's own panic.
 		_ = hasPanic(err)
 		end = judge(self, err)
+	} else if history == nil && t.OnDone == nil && !e.faulty.Load() {
+		returned = true
+		e.complete(t, place)
+		return
 	}
 	returned = true
 	e.conclude(t, self, end, place)

@@ -27,20 +27,29 @@ type sampler struct {
 
 func (s *sampler) isStream() bool { return s.streak >= streamAfter }
 
-// sample decides whether t, the first of count tasks, is timed.
-func (e *Executor) sample(s *sampler, t *task.Task, count int, queued func() int) {
+// sample counts a task and those that may follow it. If that task is to be
+// timed, it returns the time and how many tasks it stands for.
+func (e *Executor) sample(s *sampler, count int, queued func() int) (now int64, weight uint32) {
 	s.untimed += count
 	if s.untimed < sampleEvery && (s.isStream() || queued() > longQueue) {
-		return
+		return 0, 0
 	}
-	now := e.now()
+	now, weight = e.now(), uint32(s.untimed) //nolint:gosec // At most a few runs.
 	if now-s.stampAt <= streamGap*int64(s.untimed) {
 		s.streak = min(s.streak+s.untimed, streamAfter)
 	} else {
 		s.streak = 0
 	}
-	if history := t.KeepHistory(uint32(s.untimed)); history != nil { //nolint:gosec // At most a few runs.
+	s.stampAt, s.untimed = now, 0
+	return now, weight
+}
+
+// stamp acts on what sample returned.
+func stamp(t *task.Task, now int64, weight uint32) {
+	if weight == 0 {
+		return
+	}
+	if history := t.KeepHistory(weight); history != nil {
 		history.Submitted.CompareAndSwap(0, now)
 	}
-	s.stampAt, s.untimed = now, 0
 }

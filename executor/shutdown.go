@@ -117,7 +117,7 @@ func (e *Executor) cancelIfConfigured() {
 func (e *Executor) awaitSubmitters() {
 	for _, w := range e.team.Load().all {
 		w.inMu.Lock()
-		w.run = 0
+		clear(w.run[:])
 		w.inMu.Unlock()
 	}
 	e.keys.awaitSubmitters()

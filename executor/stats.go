@@ -109,7 +109,8 @@ func (e *Executor) Stats() Stats {
 //
 //nolint:gosec // Counts stay far below 2^63.
 func (e *Executor) submitted(sum totals) uint64 {
-	now := int64(sum.in - e.moving.Load())
+	now := int64(sum.in)
+	e.eachTally(func(w *worker) { now -= int64(w.moving.Load()) })
 	for {
 		if most := e.mostSubmitted.Load(); now <= most || e.mostSubmitted.CompareAndSwap(most, now) {
 			return uint64(max(now, most))

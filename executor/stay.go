@@ -117,6 +117,11 @@ func (e *Executor) enlist(s *stay, l *list.List) {
 }
 
 func (e *Executor) unlist(s *stay) {
+	e.unlink(s)
+	e.updateAttention()
+}
+
+func (e *Executor) unlink(s *stay) {
 	if s.list == nil {
 		return
 	}
@@ -128,13 +133,14 @@ func (e *Executor) unlist(s *stay) {
 	}
 	s.list.Remove(s.entry)
 	s.list, s.entry = nil, nil
-	e.updateAttention()
 }
 
 // arrange puts s and its place where the waiting rule wants them. It must
 // follow every change to s.
 func (e *Executor) arrange(s *stay) {
-	e.unlist(s)
+	// Workers read attention without mu, so it must not dip while s is off its list.
+	e.unlink(s)
+	defer e.updateAttention()
 	if s.unlimited {
 		return
 	}

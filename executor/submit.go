@@ -19,7 +19,7 @@ func (e *Executor) Post(ctx context.Context, fn func(context.Context) error, opt
 	}
 	lane := e.lane()
 	spec, err := e.specOf(opts)
-	if spec.Simple && err == nil && ctx != nil && fn != nil && e.postInRun(ctx, lane.Load(), spec, fn) {
+	if spec.Simple && err == nil && ctx != nil && fn != nil && e.postInRun(ctx, lane, spec, fn) {
 		return nil
 	}
 	t := task.New(fn)
@@ -109,7 +109,7 @@ func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, e
 			return e.refuse(t, e.lapsed(t))
 		}
 	}
-	if lane != nil && e.follow(lane, t) {
+	if t.Key == "" && e.follow(lane, t, 0) {
 		return nil
 	}
 	return e.admit(&submission{task: t, caller: ctx, bound: ctx, lane: lane})

@@ -16,19 +16,21 @@ const (
 
 // takeFrom claims the next task of w for taker, if its urgency is at least least.
 func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
-	var t *task.Task
-	var from task.State
 	w.mu.Lock()
+	t, from, inOrder := w.takeUnlined(taker, least)
 	for t == nil {
 		e.stock(w, false)
 		l := w.nextLine(taker == w)
 		if l == nil || l.head.Urgency < least {
 			break
 		}
-		inOrder := l.head.Firm && l.head.Urgency == 0
-		if t, from = e.pop(w, l, taker); t != nil && inOrder && taker.runsTinyTasks() && w.nextLine(true) == nil && t.Plain {
-			taker.hand.deal(w)
-		}
+		inOrder = l.head.Firm && l.head.Urgency == 0
+		t, from = e.pop(w, l, taker)
+		inOrder = inOrder && t != nil && t.Plain && w.nextLine(true) == nil
+		w.firm = inOrder && l == &w.lines[unpinned]
+	}
+	if inOrder && taker.runsTinyTasks() {
+		taker.hand.deal(w)
 	}
 	if t != nil && taker == w {
 		w.ownTakes++
@@ -43,8 +45,35 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 	}
 	// The worker is busy before the task stops counting, so its load never dips.
 	setFlag(&taker.busy, true)
-	e.departed(w, from)
+	e.took(taker, w, from)
 	return t
+}
+
+// takeUnlined takes the next task of a stream without asking the plugin, if that
+// is empty and has promised that plain tasks go in order of arrival.
+func (w *worker) takeUnlined(taker *worker, least int64) (t *task.Task, from task.State, ok bool) {
+	if !w.firm || least > 0 || w.nextLine(true) != nil {
+		return nil, 0, false
+	}
+	for !ok && (w.fed < len(w.batch) || w.swapInbox()) && w.streaming {
+		t = w.batch[w.fed]
+		if from = t.Load(); from.Ready() && from.Worker() == w.id {
+			if from.Has(task.Pinned) || !t.Plain {
+				break
+			}
+			if ok = t.Swap(from, from.At(task.Running, taker.id)); !ok {
+				continue
+			}
+		}
+		w.batch[w.fed] = nil
+		if w.fed++; w.fed == len(w.batch) {
+			w.recycleBatch()
+		}
+	}
+	if !ok {
+		return nil, 0, false
+	}
+	return t, from, true
 }
 
 // nextLine returns the line whose head runs first, or nil.
@@ -88,7 +117,7 @@ func (e *Executor) stock(w *worker, all bool) {
 func (w *worker) swapInbox() bool {
 	w.recycleBatch()
 	w.inMu.Lock()
-	w.batch, w.inbox = w.inbox, w.batch
+	w.batch, w.inbox, w.streaming = w.inbox, w.batch, w.ranLast
 	w.inMu.Unlock()
 	return len(w.batch) > 0
 }

@@ -35,26 +35,31 @@ type worker struct {
 	_       cacheLine
 
 	// The submitters' side.
-	inMu  sync.Mutex
-	inbox []*task.Task
-	run   int // plain tasks that may still follow the last placement
-	slab  task.Slab
-	spare int // room that is known to be there
-	in    [2]atomic.Uint64
-	_     cacheLine
+	inMu    sync.Mutex
+	inbox   []*task.Task
+	run     [runKinds]int // plain tasks that may still follow the last placement
+	ranLast bool          // the last placement began a run
+	slab    task.Slab
+	spare   int // room that is known to be there
+	in      [2]atomic.Uint64
+	// The entries that are not a task's first, counted before and after in.
+	moving, moved atomic.Uint64
+	_             cacheLine
 
 	// The takers' side.
-	mu       sync.Mutex
-	batch    []*task.Task // taken from the inbox; from fed on, not in a line yet
-	fed      int
-	lines    [2]line
-	sequence uint64
-	ownTakes uint64
-	rank     atomic.Int64 // the urgency of the next task of either kind
-	stocked  atomic.Bool  // batch or lines have entries
-	out      [2]atomic.Uint64
-	exempt   atomic.Int64 // queued tasks that take no room
-	dead     atomic.Int64 // entries claimed from outside since the last tidy
+	mu        sync.Mutex
+	batch     []*task.Task // taken from the inbox; from fed on, not in a line yet
+	fed       int
+	streaming bool // the batch came in runs
+	firm      bool // the last head to leave was plain, firm and alone
+	lines     [2]line
+	sequence  uint64
+	ownTakes  uint64
+	rank      atomic.Int64 // the urgency of the next task of either kind
+	stocked   atomic.Bool  // batch or lines have entries
+	out       [2]atomic.Uint64
+	exempt    atomic.Int64 // queued tasks that take no room
+	dead      atomic.Int64 // entries claimed from outside since the last tidy
 
 	// Written by the holder of the place.
 	busy    atomic.Bool
@@ -62,6 +67,7 @@ type worker struct {
 	name    atomic.Pointer[string]
 	turn    uint // counts the tasks that it has looked for
 	watchAt uint // the turn at which it next checks on another worker
+	yieldIn int  // the tasks to run before it lets a submitter have the core
 	untimed uint32
 	stride  atomic.Uint32 // it times one in this many of the tasks that have no History
 	hand    hand
@@ -72,6 +78,7 @@ type worker struct {
 	direct                          atomic.Uint64 // tasks that were never queued
 	ended                           [task.Rejected - task.Completed + 1]atomic.Uint64
 	retries, steals, wakeUps, parks atomic.Uint64
+	lastID                          atomic.Uint64
 	times                           atomic.Pointer[timings]
 
 	forks forks
@@ -102,6 +109,13 @@ func (w *worker) queued() int { return w.queuedOf(unpinned) + w.queuedOf(pinned)
 
 // occupancy is how much of the queue's capacity is in use.
 func (w *worker) occupancy() int { return max(0, w.queued()-int(w.exempt.Load())) }
+
+// reenter calls count for a task that has been counted elsewhere before.
+func (w *worker) reenter(count func()) {
+	w.moving.Add(1)
+	count()
+	w.moved.Add(1)
+}
 
 func (w *worker) departures() uint64 { return w.out[unpinned].Load() + w.out[pinned].Load() }
 
@@ -136,8 +150,8 @@ type totals struct{ settled, out, in uint64 }
 
 func (e *Executor) totals() totals {
 	var sum totals
-	sum.settled = e.moved.Load()
 	e.eachTally(func(w *worker) {
+		sum.settled += w.moved.Load()
 		for i := range w.ended {
 			sum.settled += w.ended[i].Load()
 		}

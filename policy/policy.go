@@ -39,6 +39,7 @@ type Placement struct {
 	// Run, from 0 to MaxRun, lets this answer stand for that many plain tasks
 	// in a row, which is much faster than asking for each. The executor does
 	// so only under a stream of plain tasks, with stealing on, and never for a
-	// pinned placement.
+	// pinned placement. An answer for a task with a key stands for tasks with
+	// any key, and one for a task with none for tasks with none.
 	Run int
 }

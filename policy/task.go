@@ -21,8 +21,8 @@ const (
 // Task is the read-only view of a task that plugins see. It is small and
 // comparable: pass and store it by value.
 //
-// A task is plain if it has Normal priority and no deadline, affinity, key or
-// flags.
+// A task is plain if it has Normal priority and no deadline, affinity or flags.
+// It may have a key.
 type Task task.View
 
 // Sequence grows with each task that one plugin is shown, so it gives the

@@ -46,6 +46,6 @@ type Head struct {
 	// Firm promises that plain tasks pushed from now on would come after this
 	// one, in their order of arrival. While there are no others, the executor
 	// may then run plain tasks without pushing each, which is much faster.
-	// False is always correct.
+	// False is always correct, and a queue that orders by key must say so.
 	Firm bool
 }

@@ -29,6 +29,11 @@ func NewTasks(seed uint64) *Tasks {
 // Plain returns a task with no options.
 func (s *Tasks) Plain() task.View { return View(s.next(), task.Options{}) }
 
+// MaybeKeyed returns a plain task that may have a key.
+func (s *Tasks) MaybeKeyed() task.View {
+	return View(s.next(), task.Options{Key: oneOf(s, "", "a", "b")})
+}
+
 // Mixed returns a plain task or one with any options, extreme ones too.
 func (s *Tasks) Mixed() task.View {
 	if s.IntN(4) == 0 {

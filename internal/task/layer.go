@@ -76,17 +76,19 @@ func withoutLayer(values context.Context, owner *Owner) context.Context {
 }
 
 // afterlife is a task without its cancellation.
-type afterlife struct {
-	uncancelled
-	task *Task
-}
+type afterlife Task
 
-func (a afterlife) Value(key any) any {
+func (*afterlife) Deadline() (time.Time, bool) { return uncancelled{}.Deadline() }
+func (*afterlife) Done() <-chan struct{}       { return nil }
+func (*afterlife) Err() error                  { return nil }
+func (a *afterlife) String() string            { return (*Task)(a).String() }
+
+func (a *afterlife) Value(key any) any {
 	if key == causeKey {
 		return nil
 	}
-	return a.task.Value(key)
+	return (*Task)(a).Value(key)
 }
 
-// WithoutCancel is context.WithoutCancel(t).
-func (t *Task) WithoutCancel() context.Context { return afterlife{task: t} }
+// WithoutCancel is context.WithoutCancel(t), with no allocation.
+func (t *Task) WithoutCancel() context.Context { return (*afterlife)(t) }

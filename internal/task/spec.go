@@ -27,7 +27,7 @@ type Spec struct {
 	Host *Host
 	// Limits is the Limited flag, if the options call for it.
 	Limits State
-	// Plain: it goes to a queue, where plugins see nothing that sets it apart.
+	// Plain: it goes to a queue, where nothing but a key may set it apart.
 	Plain bool
 	// Timed: each task needs a History.
 	Timed bool
@@ -43,9 +43,9 @@ func (h *Host) NewSpec(o *Options) *Spec {
 	if o.Timeout > 0 || !o.Deadline.IsZero() || o.Cancellation != nil {
 		s.Limits = Limited
 	}
-	s.Plain = o.Priority == Normal && o.Affinity == 0 && o.Flags == 0 && o.Key == "" && o.Deadline.IsZero() && !o.Dedicated
+	s.Plain = o.Priority == Normal && o.Affinity == 0 && o.Flags == 0 && o.Deadline.IsZero() && !o.Dedicated
 	s.Timed = h.TimesAll || o.Timeout > 0 || o.Retry != nil || o.Dedicated
-	s.Simple = s.Plain && !s.Timed && s.Limits == 0 && o.OnDone == nil
+	s.Simple = s.Plain && !s.Timed && s.Limits == 0 && o.OnDone == nil && o.Key == ""
 	return s
 }
 

@@ -138,7 +138,7 @@ func checkFirm(factory queue.Factory) error {
 		head := m.queue.Peek()
 		promised := []queue.Task{head.Task}
 		for range 3 {
-			plain := queue.Task(m.tasks.Plain())
+			plain := queue.Task(m.tasks.MaybeKeyed())
 			promised = append(promised, plain)
 			m.push(plain)
 		}
