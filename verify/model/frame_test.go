@@ -20,6 +20,7 @@ type frame struct {
 	// Under world.mu.
 	placed  bool // it counts toward the limit
 	waiting bool
+	shared  bool      // other goroutines may be waiting with its context
 	since   time.Time // when its last wait ended; zero if it has had none
 	op      string
 	awaited *record
@@ -88,7 +89,7 @@ func (f *frame) wait(op string, awaited *record, fn func()) {
 
 // isRunning is false of a frame whose wait ended at this instant, since a task
 // may have been claimed before that.
-func (f *frame) isRunning() bool { return !f.waiting && f.since.Before(time.Now()) }
+func (f *frame) isRunning() bool { return !f.waiting && !f.shared && f.since.Before(time.Now()) }
 
 // count returns how many of p's frames hold a place, or have, and match.
 func (p *pool) count(match func(*frame) bool) (n int) {

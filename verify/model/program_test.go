@@ -36,7 +36,7 @@ type step struct {
 }
 
 // sequels are what a submitter does with a future.
-var sequels = []string{"wait", "later", "leave", "cancel", "peek"}
+var sequels = []string{"wait", "later", "leave", "cancel", "peek", "aside"}
 
 // job is a function and its options.
 type job struct {

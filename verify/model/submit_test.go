@@ -87,6 +87,12 @@ func (f *frame) submit(p *pool, s step) {
 		brief, stop := context.WithTimeout(f.ctx, millis(s.N))
 		defer stop()
 		f.await(brief, r)
+	case "aside": // other goroutines wait with f's context, perhaps past f's end
+		f.locked(func() { f.shared = true })
+		for range 1 + s.N/4 {
+			f.goroutines.Go(func() { _, _ = r.future.Get(f.ctx) })
+		}
+		pause(s.N)
 	case "cancel":
 		pause(s.N)
 		cancel()

@@ -21,8 +21,9 @@ const patience = 5 * time.Minute
 
 // world is one run of a program.
 type world struct {
-	traits map[string]bool
-	pools  []*pool
+	traits     map[string]bool
+	pools      []*pool
+	goroutines sync.WaitGroup // those that wait on the side
 
 	mu         sync.Mutex
 	tick       int // orders events within an instant
@@ -78,13 +79,11 @@ func (p program) run(t *testing.T) (err error) {
 func (w *world) drive(p program) {
 	var clients sync.WaitGroup
 	for _, steps := range p.Clients {
-		clients.Add(1)
-		go func() {
-			defer clients.Done() // a task that runs here may call Goexit
+		clients.Go(func() {
 			f := &frame{world: w, ctx: context.Background()}
 			w.locked(func() { w.frames[f] = true })
 			f.perform(steps)
-		}()
+		})
 	}
 	clients.Wait()
 
@@ -109,6 +108,7 @@ func (w *world) drive(p program) {
 	for _, pool := range w.pools {
 		outside.shutDown(pool, step{})
 	}
+	w.goroutines.Wait()
 }
 
 // watch checks the world each time that it has come to rest, and reports
