@@ -1,0 +1,81 @@
+package execnats
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// history is what a worker stores about a task that it puts back.
+//
+// The task itself stays where it is. Sending a new copy for each attempt would
+// need room in a stream that may be full. The server's count of deliveries
+// cannot stand for attempts either, because delays and stops add to it.
+type history struct {
+	Version   int       `json:"v"`
+	Failures  int       `json:"failures"`
+	Delivery  uint64    `json:"delivery"`
+	NotBefore time.Time `json:"not_before,omitzero"`
+
+	sequence uint64 // of this record, or 0 if none is stored
+}
+
+// historyTTL is how long past its due time a history is kept. An ack removes
+// it, so this only clears up after cancellations and crashes.
+const historyTTL = 30 * 24 * time.Hour
+
+// readPast reports whether the task has ended, and loads its history.
+func (d *delivery) readPast() (ended bool, err error) {
+	f, ctx, id := d.worker.fleet, d.worker.life, d.envelope.ID
+	if d.count > 1 {
+		msg, err := f.last(ctx, f.attempts, f.layout.attempt(id, d.sequence))
+		if err != nil {
+			return false, err
+		}
+		// A damaged record costs no more than the count of attempts.
+		if msg != nil && json.Unmarshal(msg.Data, &d.history) == nil {
+			d.history.sequence = msg.Sequence
+		}
+	}
+	if outcome, err := f.findOutcome(ctx, id); outcome != nil || err != nil {
+		return outcome != nil, err
+	}
+	if d.history.sequence != 0 || !d.takesReceipt() {
+		return false, nil
+	}
+	return f.findReceipt(ctx, id, d.sequence)
+}
+
+// lostDeliveries counts those since a worker last put the task back.
+func (d *delivery) lostDeliveries() uint64 {
+	accounted := d.history.Delivery
+	if accounted == 0 && !d.envelope.NotBefore.IsZero() {
+		accounted = 1 // see putBack
+	}
+	return d.count - min(d.count, accounted+1)
+}
+
+// putBack hands the task to the server, which delivers it again when it is due.
+func (d *delivery) putBack() error {
+	// The first wait of a delayed task is the usual case, and needs no record.
+	if d.count > 1 || d.history.Failures > 0 || d.envelope.NotBefore.IsZero() {
+		f := d.worker.fleet
+		d.history.Version, d.history.Delivery = version, d.count
+		data, err := json.Marshal(d.history)
+		if err != nil {
+			return err
+		}
+		_, err = f.publish(d.worker.life, &nats.Msg{
+			Subject: f.layout.attempt(d.envelope.ID, d.sequence),
+			Header:  nats.Header{jetstream.MsgTTLHeader: {(d.untilDue() + historyTTL).String()}},
+			Data:    data,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	d.release(func(msg *nats.Msg) error { return msg.NakWithDelay(d.untilDue()) })
+	return nil
+}

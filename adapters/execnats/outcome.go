@@ -1,0 +1,114 @@
+package execnats
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/heddle/heddle/result"
+)
+
+// outcome is how a task ended, as it is stored.
+type outcome struct {
+	Version int             `json:"v"`
+	Status  string          `json:"status"`
+	Value   json.RawMessage `json:"value,omitempty"`
+	Error   string          `json:"error,omitzero"`
+	Late    bool            `json:"late,omitzero"`
+	Panic   string          `json:"panic,omitzero"`
+	Stack   string          `json:"stack,omitzero"`
+}
+
+const (
+	maxErrorBytes = 4 << 10
+	maxStackBytes = 8 << 10
+)
+
+func newOutcome(status result.Status, value []byte, err error) outcome {
+	o := outcome{Version: version, Status: status.String(), Value: value, Late: status != result.Failed && errors.Is(err, result.ErrLate)}
+	if err != nil {
+		o.Error = clip(err.Error(), maxErrorBytes)
+	}
+	if panicked, ok := errors.AsType[*result.PanicError](err); ok {
+		o.Panic, o.Stack = clip(fmt.Sprint(panicked.Value), maxErrorBytes), clip(string(panicked.Stack), maxStackBytes)
+	}
+	return o
+}
+
+func clip(text string, limit int) string {
+	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
+}
+
+// decodeOutcome reads what a future needs. Bad data is a failure.
+func decodeOutcome(data []byte) (status result.Status, value []byte, err error) {
+	var o outcome
+	if err := json.Unmarshal(data, &o); err != nil {
+		return result.Failed, nil, fmt.Errorf("execnats: the outcome cannot be decoded: %w", err)
+	}
+	remote := &remoteError{text: o.Error}
+	switch o.Status {
+	case result.Completed.String():
+		return result.Completed, o.Value, nil
+	case result.Failed.String():
+		status = result.Failed
+	case result.Cancelled.String():
+		status, remote.matches = result.Cancelled, []error{context.Canceled}
+	case result.TimedOut.String():
+		status, remote.matches = result.TimedOut, []error{context.DeadlineExceeded}
+	default:
+		return result.Failed, nil, fmt.Errorf("execnats: the outcome has the unknown status %q", o.Status)
+	}
+	if o.Late {
+		remote.matches = append(remote.matches, result.ErrLate)
+	}
+	if o.Stack != "" {
+		remote.matches = append(remote.matches, &result.PanicError{Value: o.Panic, Stack: []byte(o.Stack)})
+	}
+	return status, o.Value, remote
+}
+
+// remoteError is the text of an error from another process.
+type remoteError struct {
+	text    string
+	matches []error
+}
+
+func (e *remoteError) Error() string   { return e.text }
+func (e *remoteError) Unwrap() []error { return e.matches }
+
+// storeOutcome stores o, unless the task has an outcome. That rule is what
+// gives a task one ending when a worker, a second run and Cancel race.
+func (f *Fleet) storeOutcome(ctx context.Context, id string, o outcome) error {
+	data, err := json.Marshal(o)
+	if err == nil && len(data) > f.maxPayload+headerRoom/2 {
+		// The value was checked, so only the texts can be at fault.
+		o.Error, o.Panic, o.Stack = clip(o.Error, headerRoom/32), "", ""
+		data, err = json.Marshal(o)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = f.publish(ctx, &nats.Msg{
+		Subject: f.layout.ended(id),
+		Header:  nats.Header{jetstream.ExpectedLastSubjSeqHeader: {"0"}},
+		Data:    data,
+	})
+	if isTaken(err) {
+		return nil
+	}
+	return err
+}
+
+// findOutcome returns a task's stored outcome, or nil.
+func (f *Fleet) findOutcome(ctx context.Context, id string) ([]byte, error) {
+	msg, err := f.last(ctx, f.outcomes, f.layout.ended(id))
+	if msg == nil {
+		return nil, err
+	}
+	return msg.Data, nil
+}
