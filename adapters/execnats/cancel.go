@@ -43,7 +43,7 @@ func (w *waiter) cutOff(ctx context.Context, reason error) error {
 func (w *waiter) recall(ctx context.Context) error {
 	f, sequence := w.fleet, w.sequence
 	if sequence == 0 {
-		msg, err := f.last(ctx, f.tasks, f.layout.task(w.route.kind, "*", w.route.key))
+		msg, err := w.findTask(ctx)
 		if msg == nil {
 			return err
 		}
@@ -63,7 +63,7 @@ func (w *waiter) withdraw(reason error) {
 	// A duplicate stops waiting, but leaves alone the task that it joined.
 	if w.sequence != 0 {
 		if err := w.cutOff(f.life, reason); err != nil && !errors.Is(err, ErrClosed) && f.life.Err() == nil {
-			f.config.OnError(f.life, err)
+			f.report(err)
 		}
 	}
 	w.fail(reason)

@@ -50,9 +50,9 @@ type Config struct {
 	// a second, and must be the same in every worker of a kind. 0 means 30 s.
 	AckWait time.Duration
 
-	// OnError receives the faults of the connection that no call can return.
-	// nil means log/slog's default logger. A worker's faults go to the OnError
-	// of its executor.
+	// OnError receives the faults of the connection and of the embedded server
+	// that no call can return. It must not block. nil means log/slog's default
+	// logger. A worker's faults go to the OnError of its executor.
 	OnError func(ctx context.Context, err error)
 }
 

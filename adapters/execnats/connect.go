@@ -1,7 +1,6 @@
 package execnats
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -20,11 +19,11 @@ func (f *Fleet) connect() (err error) {
 		nats.IgnoreAuthErrorAbort(),
 		nats.PingInterval(5 * time.Second),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
-			c.OnError(context.Background(), fmt.Errorf("execnats: connection: %w", err))
+			f.report(fmt.Errorf("execnats: connection: %w", err))
 		}),
 	}
 	if c.URL == "" {
-		if f.embedded, err = startEmbedded(c.DataDir); err != nil {
+		if f.embedded, err = startEmbedded(c.DataDir, f.report); err != nil {
 			return fmt.Errorf("execnats: embedded server in %s: %w", c.DataDir, err)
 		}
 		opts = append(opts, nats.InProcessServer(f.embedded.server))
@@ -48,6 +47,16 @@ func (f *Fleet) connect() (err error) {
 	}
 	if err != nil {
 		return fmt.Errorf("execnats: connect: %w", err)
+	}
+	return checkServer(f.conn.ConnectedServerVersion())
+}
+
+// checkServer refuses an old server, which would ignore the headers that
+// idempotency keys depend on.
+func checkServer(version string) error {
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < 2 || major == 2 && minor < 12) {
+		return fmt.Errorf("execnats: the NATS server's version is %s; it must be 2.12 or later", version)
 	}
 	return nil
 }

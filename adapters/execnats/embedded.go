@@ -2,6 +2,7 @@ package execnats
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -17,7 +18,7 @@ type embedded struct {
 	lock *flock.Flock
 }
 
-func startEmbedded(dir string) (*embedded, error) {
+func startEmbedded(dir string, log serverLog) (*embedded, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -39,10 +40,11 @@ func startEmbedded(dir string) (*embedded, error) {
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	e := &embedded{server: s, lock: lock}
+	s.SetLogger(log, false, false)
 	// Start returns when the streams are recovered, and has no error to give.
 	s.Start()
 	if !s.JetStreamEnabled() || !s.ReadyForConnections(time.Minute) {
-		return nil, errors.Join(errors.New("JetStream did not start; check that the directory is writable"), e.stop())
+		return nil, errors.Join(errors.New("JetStream did not start; OnError has the reason"), e.stop())
 	}
 	return e, nil
 }
@@ -52,3 +54,15 @@ func (e *embedded) stop() error {
 	e.server.WaitForShutdown()
 	return e.lock.Unlock()
 }
+
+// serverLog passes on the server's errors, such as a full disk.
+type serverLog func(error)
+
+func (l serverLog) Errorf(format string, v ...any) {
+	l(errors.New("execnats: embedded server: " + fmt.Sprintf(format, v...)))
+}
+func (l serverLog) Fatalf(format string, v ...any) { l.Errorf(format, v...) }
+func (serverLog) Warnf(string, ...any)             {}
+func (serverLog) Noticef(string, ...any)           {}
+func (serverLog) Debugf(string, ...any)            {}
+func (serverLog) Tracef(string, ...any)            {}

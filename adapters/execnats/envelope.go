@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"go.opentelemetry.io/otel/baggage"
 	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/retry"
@@ -38,7 +40,7 @@ func newEnvelope(ctx context.Context, id string, arg []byte, o options) envelope
 	e := envelope{
 		Version: version, ID: id, Awaited: !o.posted, Arg: arg,
 		Name: o.Name, Priority: o.Priority, Flags: o.Flags, Deadline: o.Deadline.UTC(),
-		Retry: o.retry, NewTrace: o.NewTrace, Trace: propagation.MapCarrier{},
+		Retry: o.retry, NewTrace: o.NewTrace,
 	}
 	if o.HasTimeout {
 		e.Timeout = new(o.Timeout)
@@ -49,13 +51,23 @@ func newEnvelope(ctx context.Context, id string, arg []byte, o options) envelope
 	if o.delay > 0 {
 		e.NotBefore = time.Now().Add(o.delay).UTC()
 	}
-	propagation.TraceContext{}.Inject(ctx, e.Trace)
-	propagation.Baggage{}.Inject(ctx, e.Trace)
+	if trace.SpanContextFromContext(ctx).IsValid() || baggage.FromContext(ctx).Len() > 0 {
+		e.Trace = propagation.MapCarrier{}
+		propagation.TraceContext{}.Inject(ctx, e.Trace)
+		propagation.Baggage{}.Inject(ctx, e.Trace)
+	}
 	return e
 }
 
 // decodeEnvelope accepts only an envelope that a worker can act on.
-func decodeEnvelope(data []byte) (e envelope, err error) {
+func decodeEnvelope(data []byte) (envelope, error) {
+	if id, arg, ok := cutPlain(data); ok {
+		return envelope{Version: version, ID: id, Arg: arg}, nil
+	}
+	return unmarshalEnvelope(data)
+}
+
+func unmarshalEnvelope(data []byte) (e envelope, err error) {
 	err = json.Unmarshal(data, &e)
 	switch {
 	case e.Version != version && (err == nil || e.Version != 0):

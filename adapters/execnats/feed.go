@@ -46,6 +46,9 @@ func (f *Fleet) follow(ctx context.Context, origin string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.feeds[origin] && !f.closed {
+		if len(f.feeds) == 0 {
+			f.background.Go(f.sweep)
+		}
 		f.feeds[origin] = true
 		f.background.Go(feed.run)
 	}
@@ -75,7 +78,7 @@ func (d *feed) run() {
 		if f.life.Err() != nil {
 			return
 		}
-		f.config.OnError(f.life, fmt.Errorf("execnats: futures are not receiving their outcomes: %w", err))
+		f.report(fmt.Errorf("execnats: futures are not receiving their outcomes: %w", err))
 		pause(f.life, requestTimeout)
 	}
 }

@@ -110,14 +110,19 @@ func (f *Fleet) close(ctx context.Context) error {
 
 	f.mu.Lock()
 	f.closed = true
-	waiters := slices.Concat(slices.Collect(maps.Values(f.waiters))...)
 	f.mu.Unlock()
-	for _, w := range waiters {
+	for _, w := range f.allWaiters() {
 		w.fail(ErrClosed)
 	}
 	f.end()
 	f.background.Wait()
 	return errors.Join(append(errs, f.disconnect())...)
+}
+
+func (f *Fleet) allWaiters() []*waiter {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Concat(slices.Collect(maps.Values(f.waiters))...)
 }
 
 func (f *Fleet) check(ctx context.Context) error {
@@ -138,5 +143,7 @@ func (f *Fleet) spawn(fn func()) {
 		f.background.Go(fn)
 	}
 }
+
+func (f *Fleet) report(err error) { f.config.OnError(context.WithoutCancel(f.life), err) }
 
 func (f *Fleet) newID() string { return f.origin + "." + strconv.FormatUint(f.sent.Add(1), 36) }

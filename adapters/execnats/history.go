@@ -57,6 +57,11 @@ func (d *delivery) lostDeliveries() uint64 {
 	return d.count - min(d.count, accounted+1)
 }
 
+// nakBeat gathers delayed naks into bursts, at the same instants in every worker.
+// Each one puts the consumer's only timer off by 10 ms, so under a steady flow
+// no task would ever come due.
+const nakBeat = 50 * time.Millisecond
+
 // putBack hands the task to the server, which delivers it again when it is due.
 func (d *delivery) putBack() error {
 	// The first wait of a delayed task is the usual case, and needs no record.
@@ -76,6 +81,7 @@ func (d *delivery) putBack() error {
 			return err
 		}
 	}
+	pause(d.worker.life, min(d.untilDue(), time.Until(time.Now().Truncate(nakBeat).Add(nakBeat))))
 	d.release(func(msg *nats.Msg) error { return msg.NakWithDelay(d.untilDue()) })
 	return nil
 }

@@ -81,9 +81,12 @@ func (k Kind[A, R]) prepare(ctx context.Context, fleet *Fleet, arg A, opts []exe
 	if err := k.check(); err != nil {
 		return nil, err
 	}
-	o, err := resolve(opts, posted)
-	if err != nil {
-		return nil, err
+	o := options{posted: posted}
+	if len(opts) > 0 {
+		var err error
+		if o, err = resolve(opts, posted); err != nil {
+			return nil, err
+		}
 	}
 	data, err := json.Marshal(arg)
 	if err != nil {

@@ -3,13 +3,17 @@
 package execnats_test
 
 import (
+	"context"
 	"slices"
+	"strconv"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/heddle/heddle/adapters/execnats"
 )
 
 // These tests place each fault by what the ledger says, not by the clock. They
@@ -77,6 +81,7 @@ func (c *crew) faultUnderLoad(fault func()) {
 	sent := make(chan struct{})
 	go func() { defer close(sent); c.send(1000) }()
 	defer func() { <-sent }()
+	c.until("more tasks are being sent", func() bool { _, ok := c.futures.Load(1100); return ok })
 	fault()
 	b.release()
 }
@@ -100,4 +105,23 @@ func TestProcessClusterLosesANode(t *testing.T) {
 	})
 	c.send(100)
 	c.audit()
+}
+
+func TestProcessWithAnEmbeddedServerIsKilled(t *testing.T) {
+	const accepted = 100
+	dir := t.TempDir()
+	producer := spawn(t, role{Name: "producer", Dir: dir})
+	for task := range accepted {
+		producer.says(strconv.Itoa(task))
+	}
+	producer.kill()
+
+	ctx, cancel := context.WithTimeout(context.Background(), hang)
+	t.Cleanup(cancel)
+	r := &rig{T: t, ctx: ctx, config: execnats.Config{DataDir: dir}}
+	g := openGate()
+	r.serve(1, g.handler())
+	for task := range accepted {
+		require.Equal(t, task, receive(r, g.started))
+	}
 }

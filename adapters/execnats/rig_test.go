@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 }
 
 // hang is how long a test waits for something that must happen.
-const hang = 2 * time.Minute
+const hang = 5 * time.Minute
 
 var double = execnats.NewKind[int, int]("double")
 

@@ -19,7 +19,7 @@ import (
 	"github.com/heddle/heddle/executor"
 )
 
-// roleVariable makes the test binary a server or a worker. It holds a role.
+// roleVariable makes the test binary a server, a worker or a producer.
 const roleVariable = "EXECNATS_TEST_ROLE"
 
 type role struct {
@@ -60,10 +60,24 @@ func playRole(text string) error {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		os.Exit(2)
 	}()
-	if r.URL == "" {
+	switch {
+	case r.Port != 0:
 		return r.serveNATS()
+	case r.URL != "":
+		return r.work()
 	}
-	return r.work()
+	return r.produce()
+}
+
+// produce posts to an embedded server, and prints each task that it accepts.
+func (r role) produce() error {
+	fleet, err := execnats.Open(context.Background(), execnats.Config{DataDir: r.Dir})
+	for task := 0; err == nil && task < 1000; task++ {
+		if err = double.Post(context.Background(), fleet, task); err == nil {
+			fmt.Println(task)
+		}
+	}
+	return err
 }
 
 func (r role) serveNATS() error {

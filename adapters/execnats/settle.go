@@ -22,7 +22,7 @@ func (d *delivery) ended(err error) {
 	late := status != result.Failed && errors.Is(err, result.ErrLate)
 	interrupted := status == result.Cancelled || status == result.Rejected ||
 		// A handler may answer a stop with an error of its own.
-		status == result.Failed && (d.worker.running.Err() != nil || errors.Is(context.Cause(d.context), result.ErrShutdown))
+		status == result.Failed && d.wasStopped()
 	expired := !d.envelope.Deadline.IsZero() && !time.Now().Before(d.envelope.Deadline)
 
 	var recalled bool
@@ -39,6 +39,10 @@ func (d *delivery) ended(err error) {
 	default:
 		d.failed(status, err)
 	}
+}
+
+func (d *delivery) wasStopped() bool {
+	return d.worker.running.Err() != nil || d.context != nil && errors.Is(context.Cause(d.context), result.ErrShutdown)
 }
 
 // failed follows an attempt that failed or ran past its timeout.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -48,6 +49,9 @@ func (f *Fleet) openStreams(ctx context.Context) error {
 
 func (f *Fleet) openStream(ctx context.Context, name, subjects string, adjust func(*jetstream.StreamConfig)) (jetstream.Stream, error) {
 	stream, err := f.js.Stream(ctx, name)
+	if errors.Is(err, nats.ErrNoResponders) {
+		return nil, jetstream.ErrJetStreamNotEnabled
+	}
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		config := jetstream.StreamConfig{Name: name, Subjects: []string{subjects}, Replicas: f.config.Replicas}
 		if config.Replicas == 0 && f.conn.ConnectedClusterName() != "" {

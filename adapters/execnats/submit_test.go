@@ -285,3 +285,12 @@ func TestNamesCannotAlterASubject(t *testing.T) {
 		assert.Equal(t, name, r.letters()[i].Kind)
 	}
 }
+
+func TestFutureOfAVanishedTaskEnds(t *testing.T) {
+	r := newRig(t, execnats.Config{ResultTTL: time.Second})
+	kept, deleted := double.Submit(r.ctx, r.fleet, 1), double.Submit(r.ctx, r.fleet, 2)
+	require.NoError(t, must(r.js.Stream(r.ctx, "heddle_TASKS")).DeleteMsg(r.ctx, 2))
+	_, err := deleted.Get(r.ctx)
+	require.ErrorContains(t, err, "the task is gone")
+	assert.False(t, kept.Status().Final())
+}

@@ -27,6 +27,7 @@ type waiter struct {
 	cutting sync.RWMutex
 
 	mu       sync.Mutex
+	stored   bool // route and sequence are set
 	settled  bool
 	cleanups []func()
 }
@@ -52,6 +53,9 @@ func (w *waiter) submit(ctx context.Context, s *submission) {
 		w.fail(err)
 		return
 	}
+	w.mu.Lock()
+	w.stored = true
+	w.mu.Unlock()
 
 	for _, source := range sources {
 		if source.Done() == nil {

@@ -301,3 +301,21 @@ func TestScheduleEnqueuesEachTickOnce(t *testing.T) {
 	_, err := double.Schedule(r.executor(executor.Config{}), r.fleet, "drifts", periodic.FixedDelay(period), 1)
 	require.Error(t, err)
 }
+
+// Each delayed nak puts the server's timer off, so naks without a pause would
+// keep every task waiting.
+func TestDelayedTasksComeDueWhileMoreArrive(t *testing.T) {
+	r := newRig(t, execnats.Config{})
+	g := openGate()
+	r.serve(8, g.handler())
+	tick := time.Tick(time.Millisecond)
+	for range 5 {
+		r.post(1, execnats.WithDelay(100*time.Millisecond))
+		for sent := 0; len(g.started) == 0; sent++ {
+			require.Less(t, sent, 1000, "the task has not come due")
+			r.post(0, execnats.WithDelay(time.Hour))
+			<-tick
+		}
+		assert.Equal(t, 1, <-g.started)
+	}
+}

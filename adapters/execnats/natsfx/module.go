@@ -65,18 +65,21 @@ type workerParams struct {
 	Handlers  []execnats.Handler `group:"heddle.nats.handlers"`
 }
 
-func serve(p workerParams) error {
-	ex, err := p.Executors.Named(p.Settings.Executor)
-	if err != nil || len(p.Handlers) == 0 {
-		return err
-	}
+func serve(p workerParams) {
 	var worker *execnats.Worker
 	p.Lifecycle.Append(fx.StartStopHook(
-		func(ctx context.Context) (err error) {
-			worker, err = p.Fleet.Serve(ctx, ex, p.Handlers...)
+		func(ctx context.Context) error {
+			// Not before the start, so that after an error fx closes the fleet.
+			ex, err := p.Executors.Named(p.Settings.Executor)
+			if err == nil && len(p.Handlers) > 0 {
+				worker, err = p.Fleet.Serve(ctx, ex, p.Handlers...)
+			}
 			return err
 		},
 		func(ctx context.Context) error {
+			if worker == nil {
+				return nil
+			}
 			// All hooks share one timeout, and fx skips those that come after it.
 			if deadline, ok := ctx.Deadline(); ok {
 				var cancel context.CancelFunc
@@ -85,5 +88,4 @@ func serve(p workerParams) error {
 			}
 			return worker.Stop(ctx)
 		}))
-	return nil
 }

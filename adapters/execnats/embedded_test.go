@@ -1,0 +1,40 @@
+package execnats
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestEmbeddedServerSyncsAndDoesNotListen(t *testing.T) {
+	t.Parallel()
+	f, err := Open(t.Context(), Config{DataDir: t.TempDir(), OnError: func(_ context.Context, err error) { t.Error(err) }})
+	require.NoError(t, err)
+	s := f.embedded.server
+	assert.True(t, s.JetStreamConfig().SyncAlways)
+	assert.Nil(t, s.Addr())
+	assert.Nil(t, s.MonitorAddr())
+	assert.Nil(t, s.ClusterAddr())
+	require.NoError(t, f.Close(t.Context()))
+}
+
+func TestEmbeddedServerSaysWhyItCannotStart(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "jetstream"), nil, 0o600))
+	reported := make(chan error, 16)
+	_, err := Open(t.Context(), Config{DataDir: dir, OnError: func(_ context.Context, err error) { reported <- err }})
+	require.ErrorContains(t, err, "did not start")
+	require.NotEmpty(t, reported)
+	assert.ErrorContains(t, <-reported, "not a directory")
+}
+
+func TestOldServersAreRefused(t *testing.T) {
+	for version, old := range map[string]bool{"1.4.1": true, "2.9.25": true, "2.11.9": true, "2.12.0-RC.1": false, "3.0.0": false} {
+		assert.Equal(t, old, checkServer(version) != nil, version)
+	}
+}
