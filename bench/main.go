@@ -31,7 +31,7 @@ type command struct {
 func parse(args []string) (command, error) {
 	c := command{plan: plan{rows: regexp.MustCompile(""), only: regexp.MustCompile(""), patience: 30 * time.Second}}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
-	name := flags.String("suite", targetSuite, "targets, extra, sweep or all")
+	name := flags.String("suite", targetSuite, "targets, extra, sweep, fleet or all")
 	flags.TextVar(c.rows, "rows", c.rows, "run the rows whose name, or name/background or name/request, matches this `regexp`")
 	flags.TextVar(c.only, "only", c.only, "run the contenders whose name matches this `regexp`")
 	flags.IntVar(&c.rounds, "rounds", 5, "how many trials a median is taken of")
@@ -50,7 +50,7 @@ func parse(args []string) (command, error) {
 	case flags.NArg() > 0:
 		return c, fmt.Errorf("unexpected argument %q: choose rows with -rows", flags.Arg(0))
 	case len(c.suites) == 0:
-		return c, fmt.Errorf("-suite is %q: use targets, extra, sweep or all", *name)
+		return c, fmt.Errorf("-suite is %q: use targets, extra, sweep, fleet or all", *name)
 	case c.docs != "" && (*name != "all" || c.rows.String() != "" || c.only.String() != ""):
 		return c, errors.New("-docs publishes one whole run: use -suite all, without -rows or -only")
 	case c.rounds < 1:

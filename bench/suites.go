@@ -11,7 +11,7 @@ type suite struct {
 const targetSuite = "targets"
 
 func suites() []suite {
-	return []suite{{targetSuite, targetRows}, {"extra", extraRows}, {"sweep", sweepRows}}
+	return []suite{{targetSuite, targetRows}, {"extra", extraRows}, {"sweep", sweepRows}, {"fleet", fleetRows}}
 }
 
 func targetRows() []row {

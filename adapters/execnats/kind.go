@@ -70,27 +70,27 @@ func (k Kind[A, R]) Start(ctx context.Context, fleet *Fleet, arg A, opts ...exec
 		}
 		promise.Settle(status, value, err)
 	}}
-	h.waiter.submit(ctx, s)
+	h.waiter.submit(ctx, &s)
 	return h
 }
 
-func (k Kind[A, R]) prepare(ctx context.Context, fleet *Fleet, arg A, opts []executor.Option, posted bool) (*submission, error) {
+func (k Kind[A, R]) prepare(ctx context.Context, fleet *Fleet, arg A, opts []executor.Option, posted bool) (submission, error) {
 	if err := fleet.check(ctx); err != nil {
-		return nil, err
+		return submission{}, err
 	}
 	if err := k.check(); err != nil {
-		return nil, err
+		return submission{}, err
 	}
 	o := options{posted: posted}
 	if len(opts) > 0 {
 		var err error
 		if o, err = resolve(opts, posted); err != nil {
-			return nil, err
+			return submission{}, err
 		}
 	}
 	data, err := json.Marshal(arg)
 	if err != nil {
-		return nil, fmt.Errorf("execnats: the argument of kind %q cannot be encoded: %w", k.name, err)
+		return submission{}, fmt.Errorf("execnats: the argument of kind %q cannot be encoded: %w", k.name, err)
 	}
 	return fleet.newSubmission(ctx, k.token, data, o)
 }

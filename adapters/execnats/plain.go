@@ -20,7 +20,7 @@ func (e *envelope) encode() ([]byte, error) {
 	if e.isPlain() {
 		return slices.Concat([]byte(plainStart), []byte(e.ID), []byte(plainMiddle), e.Arg, []byte("}")), nil
 	}
-	return json.Marshal(e)
+	return json.Marshal(*e) // a copy, so that e can stay on its stack
 }
 
 func cutPlain(data []byte) (id string, arg []byte, ok bool) {

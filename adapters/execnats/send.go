@@ -20,11 +20,11 @@ type submission struct {
 	data     []byte
 }
 
-func (f *Fleet) newSubmission(ctx context.Context, kind string, arg []byte, o options) (_ *submission, err error) {
+func (f *Fleet) newSubmission(ctx context.Context, kind string, arg []byte, o options) (s submission, err error) {
 	if f.life.Err() != nil {
-		return nil, fmt.Errorf("%w (%w)", ErrClosed, result.ErrShutdown)
+		return s, fmt.Errorf("%w (%w)", ErrClosed, result.ErrShutdown)
 	}
-	s := &submission{fleet: f, options: o, route: route{kind: kind, priority: o.Priority.String(), key: noKey}}
+	s = submission{fleet: f, options: o, route: route{kind: kind, priority: o.Priority.String(), key: noKey}}
 	id := f.newID()
 	if o.key != "" {
 		s.route.key = keyToken(kind, o.key)
@@ -32,7 +32,7 @@ func (f *Fleet) newSubmission(ctx context.Context, kind string, arg []byte, o op
 	}
 	s.envelope = newEnvelope(ctx, id, arg, o)
 	if s.data, err = s.envelope.encode(); err != nil {
-		return nil, fmt.Errorf("execnats: the task cannot be encoded: %w", err)
+		return s, fmt.Errorf("execnats: the task cannot be encoded: %w", err)
 	}
 	return s, f.checkSize("task", s.data)
 }
