@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -42,17 +41,17 @@ const (
 // bury stores the task, unchanged, as a dead letter.
 func (d *delivery) bury(attempts int, reason error) error {
 	f, sequence := d.worker.fleet, strconv.FormatUint(d.sequence, 10)
-	letter := &nats.Msg{Subject: f.layout.letter(d.route), Data: d.msg.Data}
+	var header []string
 	// Only a message from another program can leave no room for headers.
-	if len(letter.Data) <= f.maxPayload {
-		letter.Header = nats.Header{
-			jetstream.MsgIDHeader: {sequence},
-			sequenceHeader:        {sequence},
-			attemptsHeader:        {strconv.Itoa(attempts)},
-			reasonHeader:          {url.QueryEscape(clip(reason.Error(), headerRoom/4))},
+	if len(d.msg.Data) <= f.maxPayload {
+		header = []string{
+			jetstream.MsgIDHeader, sequence,
+			sequenceHeader, sequence,
+			attemptsHeader, strconv.Itoa(attempts),
+			reasonHeader, url.QueryEscape(clip(reason.Error(), headerRoom/4)),
 		}
 	}
-	_, err := f.publish(d.worker.life, letter)
+	_, err := f.publish(d.worker.life, f.layout.letter(d.route), d.msg.Data, header...)
 	return err
 }
 

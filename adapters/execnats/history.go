@@ -72,12 +72,8 @@ func (d *delivery) putBack() error {
 		if err != nil {
 			return err
 		}
-		_, err = f.publish(d.worker.life, &nats.Msg{
-			Subject: f.layout.attempt(d.envelope.ID, d.sequence),
-			Header:  nats.Header{jetstream.MsgTTLHeader: {(d.untilDue() + historyTTL).String()}},
-			Data:    data,
-		})
-		if err != nil {
+		ttl := (d.untilDue() + historyTTL).String()
+		if _, err := f.publish(d.worker.life, f.layout.attempt(d.envelope.ID, d.sequence), data, jetstream.MsgTTLHeader, ttl); err != nil {
 			return err
 		}
 	}

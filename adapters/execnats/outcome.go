@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/heddle/heddle/result"
@@ -93,11 +92,7 @@ func (f *Fleet) storeOutcome(ctx context.Context, id string, o outcome) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.publish(ctx, &nats.Msg{
-		Subject: f.layout.ended(id),
-		Header:  nats.Header{jetstream.ExpectedLastSubjSeqHeader: {"0"}},
-		Data:    data,
-	})
+	_, err = f.publish(ctx, f.layout.ended(id), data, jetstream.ExpectedLastSubjSeqHeader, "0")
 	if isTaken(err) {
 		return nil
 	}

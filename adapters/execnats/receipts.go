@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/nats-io/nats.go"
 )
 
 // A posted task that succeeds at once has an outcome that only a redelivery
@@ -62,7 +60,7 @@ func storeReceipt(batch []*delivery) error {
 	if err != nil {
 		return err
 	}
-	if _, err := w.fleet.publish(w.life, &nats.Msg{Subject: w.fleet.layout.done(batch[0].sequence), Data: data}); err != nil {
+	if _, err := w.fleet.publish(w.life, w.fleet.layout.done(batch[0].sequence), data); err != nil {
 		return err
 	}
 	for _, d := range batch {

@@ -74,19 +74,19 @@ func (s *submission) store(ctx context.Context) (sequence uint64, err error) {
 // storeTask returns the task's place in the stream, or 0 if an unfinished task
 // has its idempotency key. once tells a repeated publish from a new one.
 func (f *Fleet) storeTask(ctx context.Context, r route, once string, data []byte) (sequence uint64, err error) {
-	header := nats.Header{jetstream.MsgIDHeader: {once}}
+	header := []string{jetstream.MsgIDHeader, once}
 	if r.key != noKey {
 		// A message ID would not do for a key. The server forgets one after two
 		// minutes, and at a restart if its message was acknowledged.
-		header = nats.Header{
-			jetstream.ExpectedLastSubjSeqHeader:     {"0"},
-			jetstream.ExpectedLastSubjSeqSubjHeader: {f.layout.task(r.kind, "*", r.key)},
+		header = []string{
+			jetstream.ExpectedLastSubjSeqHeader, "0",
+			jetstream.ExpectedLastSubjSeqSubjHeader, f.layout.task(r.kind, "*", r.key),
 		}
 	}
-	ack, err := f.publish(ctx, &nats.Msg{Subject: f.layout.task(r.kind, r.priority, r.key), Header: header, Data: data})
+	sequence, err = f.publish(ctx, f.layout.task(r.kind, r.priority, r.key), data, header...)
 	switch {
 	case err == nil:
-		return ack.Sequence, nil
+		return sequence, nil
 	case isTaken(err):
 		return 0, nil
 	case isFull(err):

@@ -58,25 +58,14 @@ func (f *Fleet) persist(ctx context.Context, request func(context.Context) error
 	})
 }
 
-// publish returns when the server has stored msg. It is safe to repeat only if
-// msg has a header by which the server refuses a second copy.
-func (f *Fleet) publish(ctx context.Context, msg *nats.Msg) (ack *jetstream.PubAck, err error) {
-	err = f.insist(ctx, func() error {
-		// Unlike PublishMsg, this fails as soon as the connection does.
-		future, err := f.js.PublishMsgAsync(msg)
-		if err != nil {
-			return err
-		}
-		select {
-		case ack = <-future.Ok():
-			return nil
-		case err := <-future.Err():
-			return err
-		case <-f.life.Done():
-			return ErrClosed
-		}
+// publish returns when the server has stored data. A try may be repeated, so
+// unless a second copy is harmless, a header must make the server refuse it.
+func (f *Fleet) publish(ctx context.Context, subject string, data []byte, header ...string) (sequence uint64, err error) {
+	err = f.insist(ctx, func() (err error) {
+		sequence, err = f.publisher.send(subject, data, header)
+		return err
 	})
-	return ack, err
+	return sequence, err
 }
 
 // get returns the message that read finds, or nil if there is none.
