@@ -49,7 +49,7 @@ func (o *fleetOption) Error() string {
 }
 
 func newFleetOption(name string, apply func(*options) error) executor.Option {
-	return task.NewOption(task.Argument{}, func(*task.Options, task.Argument) error { return &fleetOption{name, apply} })
+	return task.NewOption(0, task.Argument{Err: &fleetOption{name, apply}})
 }
 
 // options is what a submission's options come to.
