@@ -130,7 +130,9 @@ func (e *Executor) enterDedicated(s *submission) answer {
 func (e *Executor) runOnCaller(s *submission) {
 	if s.caller != nil {
 		if caller := task.Caller(s.caller); caller != nil {
-			defer hostOf(caller).beginWait(caller, caller.Host != &e.host).end()
+			waiting := hostOf(caller).beginWait(caller, caller.Host != &e.host)
+			defer waiting.end()
+			s.task.OnYield(waiting.yield)
 			defer caller.DependOn(s.task)()
 			if s.task.Parent().Owner() == caller {
 				s.task.Set(task.Inlined)

@@ -210,9 +210,11 @@ func (e *Executor) seekPlace(s *stay) {
 // wait is one goroutine's wait with the context of a task. The zero wait
 // stands for a caller that is no task.
 type wait struct {
-	ex               *Executor
-	stay             *stay
-	foreign, yielded bool
+	ex      *Executor
+	stay    *stay
+	foreign bool
+
+	yielded, over bool // under ex.mu
 }
 
 // beginWait makes t, a task of e, count as waiting.
@@ -232,16 +234,21 @@ func (e *Executor) beginWait(t *task.Task, foreign bool) *wait {
 
 // yield gives up the task's place for the rest of the wait.
 func (w *wait) yield() {
-	if w.stay == nil || w.yielded {
+	if w.stay == nil {
 		return
 	}
-	w.yielded = true
-	w.change(func(s *stay) { s.yields++ })
+	w.change(func(s *stay) {
+		if !w.yielded && !w.over {
+			w.yielded = true
+			s.yields++
+		}
+	})
 	w.stay.task.MarkYielded()
 }
 
 func (w *wait) end() {
 	w.change(func(s *stay) {
+		w.over = true
 		s.waits--
 		if w.yielded {
 			s.yields--

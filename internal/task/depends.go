@@ -8,11 +8,7 @@ func (t *Task) MarkYielded() {
 	for inlined := false; t != nil; t = t.parent {
 		before := t.Set(Yielded)
 		if x := t.extra.Load(); x != nil && !before.Has(Yielded) {
-			x.mu.Lock()
-			if x.yielded != nil {
-				close(x.yielded)
-			}
-			x.mu.Unlock()
+			x.announceYield()
 		}
 		if !before.Has(Node) {
 			if before.Has(Yielded) {
@@ -25,6 +21,25 @@ func (t *Task) MarkYielded() {
 		}
 	}
 }
+
+func (x *Extra) announceYield() {
+	var onYield func()
+	x.mu.Lock()
+	if x.yielded != nil {
+		close(x.yielded)
+	}
+	if x.links != nil {
+		onYield = x.links.onYield
+	}
+	x.mu.Unlock()
+	if onYield != nil {
+		onYield()
+	}
+}
+
+// OnYield has MarkYielded call fn. It is for a waiter that cannot receive from
+// Yielding, because t is about to run on its stack.
+func (t *Task) OnYield(fn func()) { t.link(func(l *links) { l.onYield = fn }) }
 
 // Yielding returns a channel that is closed by MarkYielded.
 func (t *Task) Yielding() <-chan struct{} {

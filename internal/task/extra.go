@@ -43,6 +43,7 @@ type links struct {
 	atEnd    []func()
 	awaited  []*Task
 	inline   *Task
+	onYield  func()
 	wanted   chan struct{}
 	expiring bool
 }
