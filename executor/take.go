@@ -136,15 +136,12 @@ func (e *Executor) feedBatch(w *worker, most int) {
 	rest, used := w.batch[w.fed:], 0
 	for ; used < len(rest) && most > 0; used++ {
 		t := rest[used]
-		state := t.Load()
-		if !state.Ready() || state.Worker() != w.id {
+		state, ok := w.noteEntry(t, w.sequence+1)
+		if !ok {
 			continue
 		}
 		most--
 		w.sequence++
-		if history := t.History(); history != nil {
-			history.Entry.Store(w.sequence)
-		}
 		l := &w.lines[kindOf(state)]
 		l.ledger = append(l.ledger, task.NewView(t, w.sequence))
 	}
@@ -154,6 +151,23 @@ func (e *Executor) feedBatch(w *worker, most int) {
 	}
 	for kind, start := range starts {
 		e.feed(w, &w.lines[kind], start)
+	}
+}
+
+// noteEntry makes sequence the live entry of t, if t waits on w. At any moment t
+// may move to another worker, whose entry a plain store could overwrite.
+func (w *worker) noteEntry(t *task.Task, sequence uint64) (state task.State, ok bool) {
+	for history := t.History(); ; {
+		var before uint64
+		if history != nil {
+			before = history.Entry.Load()
+		}
+		if state = t.Load(); !state.Ready() || state.Worker() != w.id {
+			return state, false
+		}
+		if history == nil || history.Entry.CompareAndSwap(before, sequence) {
+			return state, true
+		}
 	}
 }
 
