@@ -51,18 +51,19 @@ func TestStreamGivesEachEnding(t *testing.T) {
 }
 
 func TestLongTaskInAStreamStrandsNoOther(t *testing.T) {
-	underEachPlugin(t, config{Workers: 2}, func(t *testing.T, r *rig) {
-		if r.Config().NoStealing {
-			return
-		}
-		wait, _ := r.gate()
-		r.Pause()
-		r.stream(nothing)
-		r.post(wait)
-		r.stream(nothing)
-		r.Resume()
-		synctest.Wait()
-		assert.EqualValues(t, 2*streamLength, r.Stats().Completed)
+	configs := withEachPlugin(config{Workers: 2})
+	delete(configs, "no_stealing")
+	each(t, configs, func(t *testing.T, c config) {
+		bubble(t, c, func(t *testing.T, r *rig) {
+			wait, _ := r.gate()
+			r.Pause()
+			r.stream(nothing)
+			r.post(wait)
+			r.stream(nothing)
+			r.Resume()
+			synctest.Wait()
+			assert.EqualValues(t, 2*streamLength, r.Stats().Completed)
+		})
 	})
 }
 
