@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -71,11 +70,9 @@ var loops = map[string]loopFunc{
 }
 
 // eachLoop runs test for each loop, on fake time, where a deadlock is a failure.
-func eachLoop(t *testing.T, test func(t *testing.T, loop loopFunc), except ...string) {
+func eachLoop(t *testing.T, test func(t *testing.T, loop loopFunc)) {
 	for name, loop := range loops {
-		if !slices.Contains(except, name) {
-			t.Run(name, func(t *testing.T) { synctest.Test(t, func(t *testing.T) { test(t, loop) }) })
-		}
+		t.Run(name, func(t *testing.T) { synctest.Test(t, func(t *testing.T) { test(t, loop) }) })
 	}
 }
 

@@ -39,7 +39,7 @@ func TestARunningTaskFinishesItsLoopDuringAPause(t *testing.T) {
 			ex.Pause()
 			return loop(ctx, ex, 20, nap)
 		}))
-	}, "MapSeq") // its consumer gives up its place, and so has none to lend
+	})
 }
 
 func TestALoopInATaskUsesThatTasksWorkerToo(t *testing.T) {
