@@ -59,63 +59,19 @@ func partitionInThree[T any](items []T, pivot T, cmp func(a, b T) int) split {
 	return split{less, rest}
 }
 
-// partitionInTwo notes the misplaced items of a block at each end, and then
-// swaps them, as Edelkamp and Weiss's BlockQuicksort does. No branch then
-// depends on a comparison, which on random input would be mispredicted half the
-// time.
+// partitionInTwo is Hoare's. A branch-free block partition is slower with a cmp
+// that itself branches, as cmp.Compare does.
 func partitionInTwo[T any](items []T, pivot T, cmp func(a, b T) int) split {
-	const size = 64
-	var frontBuffer, backBuffer [size]uint8
-	var front, back []uint8 // offsets of misplaced items, from lo and from hi-size
-	lo, hi := 0, len(items)
-	for hi-lo >= 2*size {
-		first, last := items[lo:lo+size], items[hi-size:hi]
-		if len(front) == 0 {
-			n := 0
-			for i := range uint8(size) {
-				frontBuffer[n%size] = i
-				n += oneIf(cmp(first[i], pivot) >= 0)
-			}
-			front = frontBuffer[:n]
+	for lo, hi := 0, len(items)-1; ; lo, hi = lo+1, hi-1 {
+		for lo <= hi && cmp(items[lo], pivot) < 0 {
+			lo++
 		}
-		if len(back) == 0 {
-			n := 0
-			for i := range uint8(size) {
-				backBuffer[n%size] = size - 1 - i
-				n += oneIf(cmp(last[size-1-i], pivot) < 0)
-			}
-			back = backBuffer[:n]
+		for lo < hi && cmp(items[hi], pivot) >= 0 {
+			hi--
 		}
-		pairs := min(len(front), len(back))
-		for k, i := range front[:pairs] {
-			first[i], last[back[k]] = last[back[k]], first[i]
+		if lo >= hi {
+			return split{lo, lo}
 		}
-		if front = front[pairs:]; len(front) == 0 {
-			lo += size
-		}
-		if back = back[pairs:]; len(back) == 0 {
-			hi -= size
-		}
+		items[lo], items[hi] = items[hi], items[lo]
 	}
-	for lo < hi {
-		if cmp(items[lo], pivot) >= 0 {
-			for hi--; lo < hi && cmp(items[hi], pivot) >= 0; {
-				hi--
-			}
-			if lo == hi {
-				break
-			}
-			items[lo], items[hi] = items[hi], items[lo]
-		}
-		lo++
-	}
-	return split{lo, lo}
-}
-
-// oneIf compiles to an instruction that sets a register, not to a branch.
-func oneIf(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
 }
