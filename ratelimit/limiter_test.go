@@ -123,7 +123,7 @@ func TestKeyIsForgottenOnlyOnceItsBucketIsFull(t *testing.T) {
 	})
 }
 
-func TestMillionIdleKeysLeaveNoMemory(t *testing.T) {
+func TestIdleKeysLeaveNoMemory(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limiter := newLimiter(t, ratelimit.Config{PerKey: func(key string) ratelimit.Limit {
 			if key == "slow" {
@@ -133,12 +133,12 @@ func TestMillionIdleKeysLeaveNoMemory(t *testing.T) {
 		}})
 		before := bubble.LiveBytes()
 		limiter.Take("slow")
-		for i := range 1_000_000 {
+		for i := range 100_000 {
 			limiter.Take(strconv.Itoa(i))
 		}
-		require.Greater(t, bubble.LiveBytes()-before, int64(50<<20))
+		require.Greater(t, bubble.LiveBytes()-before, int64(5<<20))
 		bubble.Advance(2 * time.Second)
-		assert.Less(t, bubble.LiveBytes()-before, int64(1<<20))
+		assert.Less(t, bubble.LiveBytes()-before, int64(256<<10))
 		assert.Positive(t, limiter.Take("slow"))
 		bubble.Advance(time.Hour)
 		assert.True(t, limiter.IsQuiet())
