@@ -90,7 +90,7 @@ func (f *finder) walk(ctx context.Context, root string) ([]file, error) {
 		files []file
 		visit func(ctx context.Context, dir string)
 	)
-	s := scope.New(ctx, f.ex, scope.WithName("walk"))
+	s := scope.New(ctx, f.ex, scope.WithName("walk"), scope.WithTaskOptions(executor.WithName("list")))
 	visit = func(ctx context.Context, dir string) {
 		s.Go(ctx, func(ctx context.Context) error {
 			found := f.list(dir, func(subdir string) { visit(ctx, subdir) })
