@@ -56,11 +56,18 @@ func BenchmarkLoop(b *testing.B) {
 
 func BenchmarkMapSeq(b *testing.B) {
 	ex := newExecutor(b, 0)
-	for _, err := range parallel.MapSeq(b.Context(), ex, upTo(b.N), double) {
-		if err != nil {
-			b.Fatal(err)
+	drain := func(b *testing.B) func(context.Context) error {
+		return func(ctx context.Context) error {
+			for _, err := range parallel.MapSeq(ctx, ex, upTo(b.N), double) {
+				if err != nil {
+					return err
+				}
+			}
+			return nil
 		}
 	}
+	b.Run("outside", func(b *testing.B) { require.NoError(b, drain(b)(b.Context())) })
+	b.Run("in a task", func(b *testing.B) { require.NoError(b, inTask(b.Context(), ex, drain(b))) })
 }
 
 // shapes make the item at i of n.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -122,4 +123,25 @@ func TestInlineExecutor(t *testing.T) {
 		assert.Equal(t, indexes(500), seen)
 		require.NoError(t, ex.Shutdown(t.Context()))
 	})
+}
+
+// tokens is a rate limiter that has one token for each second.
+type tokens struct{ next time.Time }
+
+func (l *tokens) Take(string) time.Duration {
+	if wait := time.Until(l.next); wait > 0 {
+		return wait
+	}
+	l.next = time.Now().Add(time.Second)
+	return 0
+}
+
+func TestALoopTakesOneTokenAndAStreamOneForEachItem(t *testing.T) {
+	for name, loop := range loops {
+		synctest.Test(t, func(t *testing.T) {
+			ex := configured(t, executor.Config{Workers: 4, RateLimit: new(tokens)})
+			want := map[string]time.Duration{"MapSeq": 9 * time.Second}[name]
+			assert.Equal(t, want, timed(t, func() error { return loop(t.Context(), ex, 10, nothing) }), name)
+		})
+	}
 }
