@@ -151,7 +151,8 @@ func TestBreakCancelsAndWaitsForEveryStage(t *testing.T) {
 			}
 		}
 		opts := []parallel.Option{parallel.WithLimit(3), parallel.WithWindow(3)}
-		for range parallel.MapSeq(ctx, ex, parallel.MapSeq(ctx, ex, upTo(math.MaxInt), stallFrom(3), opts...), stallFrom(1), opts...) {
+		for _, err := range parallel.MapSeq(ctx, ex, parallel.MapSeq(ctx, ex, upTo(math.MaxInt), stallFrom(3), opts...), stallFrom(1), opts...) {
+			require.NoError(t, err)
 			break
 		}
 		assert.Zero(t, calls.now)

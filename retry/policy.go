@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	// Forever, as Policy.Attempts, leaves it to a deadline or a cancellation
-	// to end the attempts.
+	// Forever is the Policy.Attempts that leaves it to a deadline or a
+	// cancellation to end the attempts.
 	Forever = math.MaxInt32
-	// NoJitter, as Policy.Jitter, makes the delays exact.
+	// NoJitter is the Policy.Jitter that makes the delays exact.
 	NoJitter = -1
 )
 

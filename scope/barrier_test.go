@@ -49,7 +49,9 @@ func TestBarrierKeepsMorePartiesThanWorkersInStep(t *testing.T) {
 		return func(ctx context.Context) error {
 			for round := range arrived {
 				arrived[round].Add(1)
-				assert.NoError(t, barrier.Wait(ctx))
+				if err := barrier.Wait(ctx); err != nil {
+					return err
+				}
 				assert.EqualValues(t, 20, arrived[round].Load())
 			}
 			return nil

@@ -104,7 +104,9 @@ func TestAllAndAnyInATaskOnOneWorker(t *testing.T) {
 		fns := intFuncs{valueAfter(0, 1, nil), valueAfter(0, 1, nil), valueAfter(0, 1, nil)}
 		sum, err := executor.Submit(ctx, ex, func(ctx context.Context) (int, error) {
 			values, err := scope.All(ctx, submitAll(ctx, ex, fns)...)
-			assert.NoError(t, err)
+			if err != nil {
+				return 0, err
+			}
 			_, value, err := scope.Any(ctx, submitAll(ctx, ex, fns[:1])...)
 			return values[0] + values[1] + values[2] + value, err
 		}).Get(ctx)
