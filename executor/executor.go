@@ -61,7 +61,7 @@ type Executor struct {
 	life
 	placer placer
 	room   room
-	keys   keys
+	keys   keyTable
 	naps   naps
 	faults faults
 	bells  [1 << bellBits]bell

@@ -4,9 +4,7 @@ import (
 	"container/list"
 	"context"
 	"fmt"
-	"hash/maphash"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,71 +22,18 @@ type key struct {
 	shard        *keyShard
 	limit, bound int
 
-	holders  []*task.Task          // let through, and not ended
-	first    [1]*task.Task         // room for holders
-	starting *task.Task            // the holder that has not started
-	backlog  ring.Ring[*task.Task] // held tasks, and some that have ended
-	waiting  int                   // held tasks
-	tickets  list.List
-	timer    *time.Timer // set while it waits for a token
+	holders     []*task.Task // let through, and not ended
+	firstHolder [1]*task.Task
+	starting    *task.Task            // the holder that has not started
+	backlog     ring.Ring[*task.Task] // held tasks, and some that have ended
+	waiting     int                   // held tasks
+	tickets     list.List
+	timer       *time.Timer // set while it waits for a token
 
 	awaited  []*task.Task // held tasks that a task waits for
 	watchdog *time.Timer
 
 	departures atomic.Uint64
-}
-
-const keyShards = 32
-
-type keys struct {
-	seed   maphash.Seed
-	shards [keyShards]keyShard
-}
-
-type keyShard struct {
-	mu      sync.Mutex
-	keys    map[string]*key
-	most    int
-	sampler sampler
-	_       [16]byte
-}
-
-func (ks *keys) shard(name string) *keyShard {
-	return &ks.shards[maphash.String(ks.seed, name)%keyShards]
-}
-
-// lock returns the key with this name, or nil, and its shard, locked.
-func (ks *keys) lock(name string) (*key, *keyShard) {
-	shard := ks.shard(name)
-	shard.mu.Lock()
-	return shard.keys[name], shard
-}
-
-func (ks *keys) each(visit func(*keyShard)) {
-	for i := range ks.shards {
-		shard := &ks.shards[i]
-		shard.mu.Lock()
-		visit(shard)
-		shard.mu.Unlock()
-	}
-}
-
-func (ks *keys) awaitSubmitters() { ks.each(func(*keyShard) {}) }
-
-func (ks *keys) count() (n int) {
-	ks.each(func(shard *keyShard) { n += len(shard.keys) })
-	return n
-}
-
-func (ks *keys) collect(found []*task.Task) []*task.Task {
-	ks.each(func(shard *keyShard) {
-		for _, k := range shard.keys {
-			for i := range k.backlog.Len() {
-				found = append(found, k.backlog.At(i))
-			}
-		}
-	})
-	return found
 }
 
 // openKey returns the key with this name, made if need be, with its shard locked.
@@ -102,17 +47,12 @@ func (e *Executor) openKey(name string) *key {
 		shard.mu.Unlock()
 		limit, bound = e.askKeyLimit(name)
 		shard.mu.Lock()
-		if k = shard.keys[name]; k != nil {
+		if k = shard.find(name); k != nil {
 			return k
 		}
 	}
-	if shard.keys == nil {
-		shard.keys = make(map[string]*key)
-	}
-	k = &key{name: name, shard: shard, limit: limit, bound: bound}
-	k.holders = k.first[:0]
-	shard.keys[name] = k
-	shard.most = max(shard.most, len(shard.keys))
+	k = shard.add(name)
+	k.limit, k.bound = limit, bound
 	return k
 }
 
@@ -183,9 +123,11 @@ func (k *key) letThrough(t *task.Task) {
 
 // hold accepts t into k's backlog.
 func (e *Executor) hold(k *key, t *task.Task) {
-	now, weight := e.sample(&k.shard.sampler, 1, k.backlog.Len)
-	stamp(t, now, weight)
-	e.lobby.in[unpinned].Add(1)
+	if count := e.lobby.in[unpinned].Add(1); e.lobby.queued() <= longQueue {
+		stamp(t, e.now(), 1)
+	} else if count%sampleEvery == 0 {
+		stamp(t, e.now(), sampleEvery)
+	}
 	k.backlog.Push(t)
 	k.waiting++
 	if t.Move(task.Queued, 0, task.Held).Has(task.Wanted) {
@@ -214,7 +156,7 @@ func (e *Executor) advance(k *key) (next *task.Task) {
 	if next != nil && k.isAwaited() {
 		next.Set(task.Wanted)
 	}
-	if len(k.holders) == 0 && k.waiting == 0 && k.shard.keys[k.name] == k {
+	if len(k.holders) == 0 && k.waiting == 0 {
 		k.close()
 	}
 	k.shard.mu.Unlock()
@@ -248,8 +190,7 @@ func (k *key) close() {
 			timer.Stop()
 		}
 	}
-	delete(k.shard.keys, k.name)
-	k.shard.keys = shrunk(k.shard.keys, &k.shard.most)
+	k.shard.remove(k)
 }
 
 func (e *Executor) keyStarted(t *task.Task) {
