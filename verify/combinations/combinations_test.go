@@ -94,7 +94,8 @@ func checkStats(t *testing.T, e *evidence, want verdict) {
 		counts[other.Status()]++
 	}
 	s := e.ex.Stats()
-	assert.Equal(t, counts[result.Completed:], []uint64{s.Completed, s.Failed, s.Cancelled, s.TimedOut, s.Rejected})
+	counted := []uint64{s.Completed, s.Failed, s.Cancelled, s.TimedOut, s.Rejected}
+	assert.Equal(t, counts[result.Completed:], counted)
 	assert.EqualValues(t, len(e.others)+count(want.status.Final()), s.Submitted)
 	assert.Zero(t, s.Pending+s.Active+s.Blocked)
 }

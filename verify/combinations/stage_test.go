@@ -99,7 +99,7 @@ func (c cell) strike(t *testing.T, s *subject, cancelContext func()) {
 	case clearQueue:
 		s.ex.Clear()
 	case drain, cancelAll:
-		assert.NoError(t, s.ex.Shutdown(t.Context()))
+		require.NoError(t, s.ex.Shutdown(t.Context()))
 	case cutShort:
 		ctx, stop := context.WithTimeout(t.Context(), time.Millisecond)
 		defer stop()

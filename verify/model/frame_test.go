@@ -89,7 +89,9 @@ func (f *frame) wait(op string, awaited *record, fn func()) {
 
 // isRunning is false of a frame whose wait ended at this instant, since a task
 // may have been claimed before that.
-func (f *frame) isRunning() bool { return !f.waiting && !f.shared && f.since.Before(time.Now()) }
+func (f *frame) isRunning() bool {
+	return !f.waiting && !f.record.owner().shared && f.since.Before(time.Now())
+}
 
 // count returns how many of p's frames hold a place, or have, and match.
 func (p *pool) count(match func(*frame) bool) (n int) {

@@ -34,6 +34,7 @@ type record struct {
 	answeredAt      time.Time
 	refusal         error // as Post or Enqueue returned it
 	future          future
+	shared          bool // other goroutines may be waiting with its context
 	cancelled       bool
 	attempts        int
 	running         bool
@@ -72,6 +73,17 @@ func (f fault) Error() string { return "the fault of " + f.record.String() }
 
 func (r *record) isCall() bool   { return r.via == "loop" || r.via == "join" }
 func (r *record) isPosted() bool { return r.via == "post" || r.via == "burst" || r.via == "promise" }
+
+// owner returns the record whose task a call may be part of.
+func (r *record) owner() *record {
+	if !r.isCall() {
+		return r
+	}
+	if r.from == nil {
+		return r.group.members[0]
+	}
+	return r.from.owner()
+}
 
 // isMortal reports whether r may end by cancellation or time.
 func (r *record) isMortal() bool {

@@ -88,7 +88,9 @@ func (f *frame) submit(p *pool, s step) {
 		defer stop()
 		f.await(brief, r)
 	case "aside": // other goroutines wait with f's context, perhaps past f's end
-		f.locked(func() { f.shared = true })
+		if f.record != nil {
+			f.locked(func() { f.record.owner().shared = true })
+		}
 		for range 1 + s.N/4 {
 			f.goroutines.Go(func() { _, _ = r.future.Get(f.ctx) })
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/heddle/heddle/executor"
@@ -30,8 +29,8 @@ var mix = []struct {
 
 func (r *rig) produce(entries []entry) {
 	for len(entries) > 0 {
-		kind := mix[rand.N(len(mix))]
-		n := min(1+rand.N(kind.most), len(entries))
+		kind := mix[below(len(mix))]
+		n := min(1+below(kind.most), len(entries))
 		kind.submit(context.Background(), r, entries[:n])
 		entries = entries[n:]
 	}
@@ -45,15 +44,15 @@ func postPlain(ctx context.Context, r *rig, entries []entry) {
 
 func postFaulty(ctx context.Context, r *rig, entries []entry) {
 	for i := range entries {
-		entries[i].notePost(r.Post(ctx, entries[i].misbehave(rand.N(8))))
+		entries[i].notePost(r.Post(ctx, entries[i].misbehave(below(8))))
 	}
 }
 
 func postWithOptions(ctx context.Context, r *rig, entries []entry) {
 	for i := range entries {
 		entries[i].notePost(r.Post(ctx, entries[i].fn, []executor.Option{
-			executor.WithPriority(executor.Lowest + rand.N[executor.Priority](5)),
-			executor.WithAffinity(rand.N(maxWorkers)),
+			executor.WithPriority(executor.Lowest + below[executor.Priority](5)),
+			executor.WithAffinity(below(maxWorkers)),
 			executor.WithTimeout(time.Hour),
 			executor.WithWhenFull(executor.Reject),
 			executor.WithWhenFull(executor.CallerRuns),
@@ -62,7 +61,7 @@ func postWithOptions(ctx context.Context, r *rig, entries []entry) {
 }
 
 func postKeyed(ctx context.Context, r *rig, entries []entry) {
-	key := executor.WithKey([]string{"a", "b", "c"}[rand.N(3)])
+	key := executor.WithKey([]string{"a", "b", "c"}[below(3)])
 	last := -1 // only the key guards it
 	for i := range entries {
 		entries[i].notePost(r.Post(ctx, func(ctx context.Context) error {
@@ -139,7 +138,7 @@ func inLoop(ctx context.Context, r *rig, entries []entry) {
 // cancelled races a cancellation or a deadline with each task.
 func cancelled(ctx context.Context, r *rig, entries []entry) {
 	for i := range entries {
-		handle := executor.Start(ctx, r.Executor, entries[i].compute, executor.WithDeadline(time.Now().Add(rand.N(20*time.Microsecond))))
+		handle := executor.Start(ctx, r.Executor, entries[i].compute, executor.WithDeadline(time.Now().Add(below(20*time.Microsecond))))
 		if i%2 == 0 {
 			handle.Cancel()
 		}

@@ -30,7 +30,9 @@ func newRig(config executor.Config) (r *rig, err error) {
 	return r, err
 }
 
-func oneOf[T any](choices ...T) T { return choices[rand.N(len(choices))] }
+func below[N ~int | ~int8 | ~int64](n N) N { return rand.N(n) } //nolint:gosec // A load is no secret.
+
+func oneOf[T any](choices ...T) T { return choices[below(len(choices))] }
 
 func anyStrategy() waitstrategy.WaitStrategy {
 	return oneOf(waitstrategy.Park, waitstrategy.Park, waitstrategy.Backoff, waitstrategy.Yield)()
@@ -38,10 +40,10 @@ func anyStrategy() waitstrategy.WaitStrategy {
 
 func anyConfig() executor.Config {
 	return executor.Config{
-		Workers:          1 + rand.N(maxWorkers),
+		Workers:          1 + below(maxWorkers),
 		QueueCapacity:    oneOf(1, 2, 64, executor.Unbounded),
 		CancelOnShutdown: oneOf(true, false),
-		NoStealing:       rand.N(4) == 0,
+		NoStealing:       below(4) == 0,
 		Policy:           oneOf(policy.AffinityThenLeastLoaded, policy.Affinity, policy.LeastLoaded, policy.RoundRobin)(),
 		Queue:            oneOf(queue.Heap(), queue.FIFO(), queue.LIFO(), queue.Deadline(), queue.Aging(time.Millisecond)),
 		Wait:             anyStrategy(),
@@ -50,7 +52,7 @@ func anyConfig() executor.Config {
 
 // disturb does one thing to the executor under its load.
 func (r *rig) disturb() (err error) {
-	switch rand.N(16) {
+	switch below(16) {
 	case 0:
 		r.Clear()
 	case 1, 2, 3:
@@ -60,7 +62,7 @@ func (r *rig) disturb() (err error) {
 	case 4, 5:
 		err = errors.Join(r.SetPolicy(oneOf(policy.AffinityThenLeastLoaded, policy.LeastLoaded)()), r.SetWaitStrategy(anyStrategy()))
 	case 6, 7, 8, 9:
-		err = r.Resize(1 + rand.N(maxWorkers))
+		err = r.Resize(1 + below(maxWorkers))
 	default:
 		r.Stats()
 	}
@@ -76,11 +78,11 @@ func (r *rig) round(entries []entry, closing bool) (t tally, err error) {
 		producers.Go(func() { r.produce(share) })
 	}
 	for range 2 {
-		time.Sleep(rand.N(time.Millisecond))
+		time.Sleep(below(time.Millisecond))
 		err = errors.Join(err, r.disturb())
 	}
 	if closing {
-		ctx, cancel := context.WithTimeout(context.Background(), rand.N(time.Millisecond))
+		ctx, cancel := context.WithTimeout(context.Background(), below(time.Millisecond))
 		defer cancel()
 		_ = r.Shutdown(ctx) // it may cut tasks off, which the ledger shows
 		err = errors.Join(err, r.Shutdown(context.Background()))
