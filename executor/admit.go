@@ -42,7 +42,7 @@ func (e *Executor) admit(s *submission) error {
 			}
 			s.entitled = true
 			e.drainEntries.Add(1)
-			defer e.letClose() //nolint:gocritic // It is reached once: entitled is now true.
+			defer e.letClose() // It is reached once: entitled is now true.
 		case again:
 		}
 	}

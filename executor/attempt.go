@@ -101,7 +101,7 @@ func (e *Executor) endNap(t *task.Task) {
 		}
 	}
 	e.naps.remove(t)
-	if _, ok := e.take(t); ok {
+	if e.take(t) {
 		e.requeue(t)
 	}
 }

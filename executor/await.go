@@ -28,7 +28,7 @@ func (e *Executor) await(ctx context.Context, t *task.Task) {
 	if waiter == nil {
 		e.sleepOn(t, interrupted)
 	} else {
-		e.want(t)
+		e.want(t, e.wantOf(waiter))
 		defer waiter.DependOn(t)()
 		e.waitFor(waiter, t, t.Finished(), interrupted)
 	}

@@ -18,7 +18,6 @@ import (
 
 	"github.com/heddle/heddle/internal/bitset"
 	"github.com/heddle/heddle/internal/task"
-	"github.com/heddle/heddle/result"
 )
 
 // cacheLine separates fields that different cores write.
@@ -102,7 +101,7 @@ func build(config Config, inline bool) (*Executor, error) {
 	e.host.Scheduler, e.host.Clock, e.host.TimesAll = scheduler{e}, task.NewClock(), inline || e.Observed()
 	e.plain, e.blank = e.host.NewSpec(&task.Options{Timeout: config.DefaultTimeout}), e.host.NewSpec(new(task.Options))
 	e.lifetime, e.endLife = context.WithCancelCause(context.WithValue(context.Background(), task.HostKey{}, &e.host))
-	e.life.init()
+	e.initLife()
 	e.keys.seed = e.seed
 	e.team.Store(new(team))
 	if inline {
@@ -183,45 +182,4 @@ func (s scheduler) Yield(t *task.Task) (resume func()) {
 
 func (s scheduler) NewGroup(ctx context.Context, config task.GroupConfig) task.Group {
 	return s.e.newScope(ctx, config)
-}
-
-// Blocking calls fn, which waits on something outside this library: a channel,
-// a lock, the network. If ctx belongs to a task, the task gives up its place
-// meanwhile, so that another can run. It carries on as soon as fn returns.
-//
-// Every blocked task keeps a goroutine, and Workers does not bound those. To
-// bound concurrent I/O, set Workers and do not use Blocking.
-func Blocking(ctx context.Context, fn func(context.Context) error) error {
-	if err := checkCall(ctx, fn == nil); err != nil {
-		return err
-	}
-	defer task.Yield(ctx)()
-	return fn(ctx)
-}
-
-var errNilFunc = errors.New("heddle: fn is nil")
-
-func checkCall(ctx context.Context, nilFunc bool) error {
-	switch {
-	case ctx == nil:
-		return task.ErrNilContext
-	case nilFunc:
-		return errNilFunc
-	}
-	return nil
-}
-
-// refusal is an error that matches result.ErrRejected and its reason.
-type refusal struct {
-	executor string
-	reason   error
-}
-
-func (r *refusal) Unwrap() []error { return []error{result.ErrRejected, r.reason} }
-
-func (r *refusal) Error() string {
-	if r.executor == "" {
-		return result.ErrRejected.Error() + ": " + r.reason.Error()
-	}
-	return result.ErrRejected.Error() + " by executor " + r.executor + ": " + r.reason.Error()
 }

@@ -119,7 +119,7 @@ func (e *Executor) count(state task.State, status task.Status, place *worker) {
 // drop ends t unrun, unless it has started, and reports whether it did. With a
 // nil cause, t's context must be over.
 func (e *Executor) drop(t *task.Task, cause error) bool {
-	if _, ok := e.take(t); !ok {
+	if !e.take(t) {
 		return false
 	}
 	if cause != nil {

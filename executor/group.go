@@ -3,7 +3,6 @@ package executor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -39,7 +38,7 @@ type group struct {
 	members  []*task.Task // the unfinished ones, and some others
 	tried    int          // the waiter has tried to run members[:tried]
 	ranked   bool         // some member has a priority
-	wanted   bool         // a task has blocked on the group
+	wanted   task.State   // what the tasks that have blocked on the group flag its members with
 	swept    bool         // a waiter has ended the queued members of the cancelled group
 	closed   bool
 	changed  chan struct{} // closed when a wait may be over
@@ -114,19 +113,11 @@ func (g *group) goBare(ctx context.Context, fn task.Func) bool {
 		return false
 	}
 	t := g.slab.New(ctx, g.spec, g.node, fn)
-	t.Init(g.node.ChildFlags() | g.memberFlags())
+	t.Init(g.node.ChildFlags() | task.Member | g.wanted)
 	g.enrol(t)
 	g.mu.Unlock()
 	g.launch(ctx, t, false)
 	return true
-}
-
-// memberFlags needs mu.
-func (g *group) memberFlags() task.State {
-	if g.wanted {
-		return task.Member | task.Wanted
-	}
-	return task.Member
 }
 
 func (g *group) submit(ctx context.Context, t *task.Task, opts []Option) {
@@ -158,7 +149,7 @@ func (g *group) join(ctx context.Context, t *task.Task, flags task.State, valid 
 	if g.closed {
 		return false, false
 	}
-	t.Init(flags | g.memberFlags())
+	t.Init(flags | task.Member | g.wanted)
 	g.enrol(t)
 	if g.limit == 0 {
 		return true, false
@@ -231,73 +222,4 @@ func (g *group) memberEnded(t *task.Task, end ending) {
 	if g.limit > 0 {
 		g.releaseNext(t)
 	}
-}
-
-// fail records an error, and cancels the group if that is its policy.
-func (g *group) fail(end ending) {
-	secondary := (end.status == task.Cancelled || end.status == task.TimedOut) && g.node.Over()
-	g.mu.Lock()
-	cancel := g.failures.add(end.err, secondary)
-	g.mu.Unlock()
-	if cancel {
-		g.node.Stop(end.err)
-	}
-}
-
-// nextChange needs mu.
-func (g *group) nextChange() <-chan struct{} {
-	if g.changed == nil {
-		g.changed = make(chan struct{})
-	}
-	return g.changed
-}
-
-func (g *group) signal() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.signalLocked()
-}
-
-func (g *group) signalLocked() {
-	if g.changed != nil {
-		close(g.changed)
-		g.changed = nil
-	}
-}
-
-// failures is the errors of a group.
-type failures struct {
-	errs      []error
-	secondary error // the first error that only follows from a cancellation
-	keepGoing bool
-}
-
-// add reports whether err should cancel the group.
-func (f *failures) add(err error, secondary bool) (cancel bool) {
-	switch {
-	case secondary:
-		if f.secondary == nil {
-			f.secondary = err
-		}
-	case f.keepGoing:
-		f.errs = append(f.errs, err)
-	case len(f.errs) == 0:
-		f.errs = append(f.errs, err)
-		return true
-	case hasPanic(err) && !slices.ContainsFunc(f.errs, hasPanic):
-		f.errs = append(f.errs, err)
-	}
-	return false
-}
-
-func (f *failures) err() error {
-	switch {
-	case len(f.errs) == 0:
-		return f.secondary
-	case f.keepGoing && f.secondary != nil:
-		return fmt.Errorf("%w\n%w", errors.Join(f.errs...), f.secondary)
-	case len(f.errs) == 1:
-		return f.errs[0]
-	}
-	return errors.Join(f.errs...)
 }

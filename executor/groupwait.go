@@ -119,13 +119,14 @@ func (g *group) block() {
 	if !g.watched.Swap(true) || over && !g.swept {
 		members = slices.Clone(g.members)
 	}
-	g.wanted, g.swept = g.wanted || owner != nil, over
+	wanted := g.ex.wantOf(owner)
+	g.wanted, g.swept = g.wanted|wanted, over
 	g.mu.Unlock()
 	defer g.mu.Lock()
 
 	for _, t := range members {
 		if watchMember(t); owner != nil {
-			g.ex.want(t)
+			g.ex.want(t, wanted)
 		}
 	}
 	if g.pending.Load() == 0 {
@@ -139,4 +140,25 @@ func (g *group) block() {
 		defer owner.DependOn(g.node)()
 	}
 	g.ex.waitFor(owner, g.node, changed, cancelled)
+}
+
+// nextChange needs mu.
+func (g *group) nextChange() <-chan struct{} {
+	if g.changed == nil {
+		g.changed = make(chan struct{})
+	}
+	return g.changed
+}
+
+func (g *group) signal() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.signalLocked()
+}
+
+func (g *group) signalLocked() {
+	if g.changed != nil {
+		close(g.changed)
+		g.changed = nil
+	}
 }

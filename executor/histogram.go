@@ -24,7 +24,7 @@ func (h *histogram) add(d time.Duration, weight uint32) {
 	h.count += int64(weight)
 	h.total += float64(d) * float64(weight)
 	h.longest = max(h.longest, d)
-	shift := max(0, bits.Len64(uint64(d))-3) //nolint:gosec // d is not negative.
+	shift := max(0, bits.Len64(uint64(d))-3)
 	*h.bucket(4*shift + int(d>>shift)) += int64(weight)
 }
 

@@ -68,10 +68,7 @@ func (e *Executor) Clear() int {
 
 // takeAll takes those of tasks that have not started, and returns them.
 func (e *Executor) takeAll(tasks []*task.Task) []*task.Task {
-	return compact(tasks, func(t *task.Task) bool {
-		_, ok := e.take(t)
-		return ok
-	})
+	return compact(tasks, e.take)
 }
 
 // despiteGoexit calls do for each of tasks, even if a callback in it calls Goexit.

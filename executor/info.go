@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"runtime"
 	"time"
 
 	"github.com/heddle/heddle/internal/task"
@@ -43,16 +42,6 @@ type Info struct {
 // Label returns the task's Name, or else the name of its function. In an Info
 // from [Current], the function is known only if the executor has observers.
 func (i *Info) Label() string { return label(i.Name, i.code) }
-
-func label(name string, code uintptr) string {
-	if name != "" {
-		return name
-	}
-	if fn := runtime.FuncForPC(code); fn != nil {
-		return fn.Name()
-	}
-	return "task"
-}
 
 // Current describes the task that ctx was derived from. It reports false
 // outside a task. A context that outlives its task still describes that task.

@@ -49,8 +49,12 @@ func (k *key) isAwaited() bool {
 // watchKey notes that a task waits for t, which k holds.
 func (e *Executor) watchKey(k *key, t *task.Task) {
 	if !k.isAwaited() {
+		k.wanted = 0
+	}
+	if flags := t.Load() & (task.Wanted | task.Needed); flags&^k.wanted != 0 {
+		k.wanted |= flags
 		for _, holder := range k.holders {
-			if holder.Want().Ready() {
+			if holder.Want(flags).Ready() {
 				e.wish(holder)
 			}
 		}
@@ -101,7 +105,7 @@ func (e *Executor) breakCycle(k *key) bool {
 	if second := findCycle(k); second.victim != first.victim || !slices.Equal(first.trail, second.trail) {
 		return false
 	}
-	if _, ok := e.take(first.victim); !ok {
+	if !e.take(first.victim) {
 		return false
 	}
 	var none *worker

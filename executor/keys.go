@@ -31,6 +31,7 @@ type key struct {
 	timer       *time.Timer // set while it waits for a token
 
 	awaited  []*task.Task // held tasks that a task waits for
+	wanted   task.State   // their flags, which pass to the tasks ahead of them
 	watchdog *time.Timer
 
 	departures atomic.Uint64
@@ -154,7 +155,7 @@ func (e *Executor) advance(k *key) (next *task.Task) {
 		next = e.nextOf(k)
 	}
 	if next != nil && k.isAwaited() {
-		next.Set(task.Wanted)
+		next.Set(k.wanted)
 	}
 	if len(k.holders) == 0 && k.waiting == 0 {
 		k.close()
@@ -174,7 +175,7 @@ func (e *Executor) nextOf(k *key) *task.Task {
 			return nil
 		}
 		k.backlog.PopFront()
-		if _, ok := e.take(t); ok {
+		if e.take(t) {
 			k.waiting--
 			k.departures.Add(1)
 			k.letThrough(t)

@@ -1,24 +1,22 @@
 package executor
 
 import (
-	"github.com/heddle/heddle/internal/ring"
 	"github.com/heddle/heddle/internal/task"
 )
 
 // lend lets use run tasks in the place of the running task waiter, on this
-// goroutine. It takes no lock, and so reports false if anything is unusual.
+// goroutine. It takes no lock, and so does nothing if anything is unusual.
 // use must leave in *place what it holds at the end.
-func (e *Executor) lend(waiter *task.Task, use func(place **worker)) bool {
+func (e *Executor) lend(waiter *task.Task, use func(place **worker)) {
 	state := waiter.Load()
 	if waiter.Host != &e.host || state.Status() != task.Running || state.Has(task.Away|task.Lending) ||
 		state.Deep() || e.attention.Load() || !waiter.Swap(state, state|task.Lending) {
-		return false
+		return
 	}
 	lent := e.workerOf(state)
 	place := lent
 	defer func() { e.takeBack(waiter, lent, place) }()
 	use(&place)
-	return true
 }
 
 func (e *Executor) takeBack(waiter *task.Task, lent, returned *worker) {
@@ -114,7 +112,11 @@ func (e *Executor) claimWanted(w *worker) (*task.Task, task.State) {
 	if e.isCrowded() || e.phase.Load() > draining {
 		return nil, 0
 	}
-	for _, wanted := range []*wishes{&w.wanted, &e.wanted} {
+	lists := []*wishList{&w.wishes.needed, &e.wishes.needed, &w.wishes.others, &e.wishes.others}
+	if e.paused.Load() {
+		lists = lists[:2]
+	}
+	for _, wanted := range lists {
 		for wanted.prune() && e.takeToken() {
 			t := wanted.tasks.PopFront()
 			if from, ok := claim(t, w.id, 0); ok {
@@ -142,63 +144,4 @@ func (e *Executor) runBorrowed(t *task.Task, from task.State, place *worker, len
 	}()
 	e.plucked(from)
 	e.run(t, &place)
-}
-
-// want notes that a task waits for t.
-func (e *Executor) want(t *task.Task) {
-	// If t is not ready, whoever next queues or holds it sees the flag.
-	switch state := t.Want(); {
-	case state.Has(task.Wanted):
-	case state.Ready():
-		e.wish(t)
-	case state.Unclaimed() && t.Key != "":
-		e.wantKey(t)
-	}
-}
-
-// wish lists a wanted task that is in a queue, and starts it if a place for it
-// is on offer.
-func (e *Executor) wish(t *task.Task) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	state := t.Load()
-	switch {
-	case !state.Ready():
-	case state.Has(task.Pinned):
-		w := e.workerOf(state)
-		if w.wanted.add(t); w.offer != nil {
-			e.fill(w.offer)
-		}
-		e.fillIdle(w)
-	default:
-		if e.wanted.add(t); e.offers.Len() > 0 {
-			e.fill(stayIn(e.offers.Back()))
-		}
-		e.fillIdle(e.idlePlace(nil))
-	}
-}
-
-// wishes lists wanted tasks. One that a worker pops is not looked for here; it
-// is dropped when it is next met.
-type wishes struct {
-	tasks ring.Ring[*task.Task]
-	limit int
-}
-
-func notReady(t *task.Task) bool { return !t.Load().Ready() }
-
-func (w *wishes) add(t *task.Task) {
-	if w.prune(); w.tasks.Len() > w.limit {
-		w.tasks.DeleteFunc(notReady)
-		w.limit = 2*w.tasks.Len() + tidySlack
-	}
-	w.tasks.Push(t)
-}
-
-// prune drops claimed tasks from the front, and reports whether any are left.
-func (w *wishes) prune() bool {
-	for w.tasks.Len() > 0 && notReady(w.tasks.At(0)) {
-		w.tasks.PopFront()
-	}
-	return w.tasks.Len() > 0
 }

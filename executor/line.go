@@ -3,7 +3,6 @@ package executor
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/queue"
@@ -148,24 +147,4 @@ func (e *Executor) purge(w *worker, l *line) {
 	l.plugin.DeleteFunc(func(queue.Task) bool { held++; return false })
 	l.size, l.ledger = min(held, l.size), compact(l.ledger, w.isLive)
 	e.refresh(w, l)
-}
-
-// keptBuffer is the capacity up to which a slice is not worth giving back.
-const keptBuffer = 64
-
-// compact keeps the items for which keep is true, and gives back spare memory.
-func compact[T any](items []T, keep func(T) bool) []T {
-	kept := 0
-	for _, item := range items {
-		if keep(item) {
-			items[kept] = item
-			kept++
-		}
-	}
-	clear(items[kept:])
-	items = items[:kept]
-	if cap(items) > keptBuffer && kept < cap(items)/8 {
-		return slices.Clip(append([]T(nil), items...))
-	}
-	return items
 }

@@ -26,7 +26,7 @@ func (e *Executor) Resize(n int) error {
 	removed, hooks := e.resize(n)
 	for _, w := range removed {
 		for _, t := range w.collect(nil) {
-			if _, ok := e.take(t); ok {
+			if e.take(t) {
 				e.requeue(t)
 			}
 		}

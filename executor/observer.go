@@ -79,7 +79,7 @@ func (e *Executor) observeStart(t *task.Task, start func(Observer, context.Conte
 				e.fault(observerName(observer), errors.New("it returned a nil context"))
 			}
 		})
-		window.Close(&e.owners[i], added)
+		window.Close(added, &e.owners[i])
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -29,4 +30,14 @@ func TestPauseStartsWhatATaskWaitsForInsideBlocking(t *testing.T) {
 			require.NoError(t, ex.Shutdown(t.Context()))
 		})
 	}
+}
+
+func TestPauseHoldsATaskThatOnlyAnotherExecutorWaitsFor(t *testing.T) {
+	bubble(t, tiny, func(t *testing.T, r *rig) {
+		r.Pause()
+		time.AfterFunc(time.Minute, r.Resume)
+		require.Equal(t, time.Minute, elapsed(func() {
+			newRig(t, tiny).run(func(ctx context.Context) error { return r.call(ctx, nothing) })
+		}))
+	})
 }

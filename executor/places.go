@@ -28,7 +28,7 @@ type places struct {
 	foreign   int       // the offers that wait for another executor
 	owing     list.List // stays that run, and hold none
 	lacking   list.List // stays that wait, and hold none
-	wanted    wishes    // unpinned tasks that some task waits for
+	wishes    wishes    // unpinned tasks that some task waits for
 	knockers  list.List // tickets of tasks that wait for room here
 
 	throttle throttle
@@ -127,7 +127,7 @@ func (e *Executor) releaseLocked(w *worker) {
 		}
 	}
 	wasCrowded := e.surplus > 0
-	w.wanted.prune()
+	w.wishes.prune()
 	w.held = false
 	e.held--
 	setFlag(&w.busy, false)
@@ -145,7 +145,7 @@ func (e *Executor) releaseLocked(w *worker) {
 	}
 	e.recheck(w)
 	if e.held == 0 {
-		e.wanted.prune()
+		e.wishes.prune()
 		e.checkIdleLocked()
 	}
 }

@@ -29,7 +29,7 @@ func ShutdownAll(ctx context.Context, executors ...*Executor) error {
 		e.beginDrain()
 	}
 	if isTaskOf(task.Caller(ctx), executors) {
-		go drainTogether(context.Background(), executors, draining)
+		go drainTogether(context.Background(), executors, draining) //nolint:gosec // With ctx, this would be the task waiting for itself.
 		return nil
 	}
 	drainTogether(ctx, executors, draining)

@@ -2,7 +2,6 @@ package executor
 
 import (
 	"container/list"
-	"maps"
 
 	"github.com/heddle/heddle/internal/task"
 )
@@ -85,18 +84,6 @@ func (e *Executor) forget(s *stay) {
 	s.ended = true
 	delete(e.stays, s.task)
 	e.stays = shrunk(e.stays, &e.mostStays)
-}
-
-// shrunk returns m, or a copy once m is far below its peak: a map never gives
-// back memory by itself.
-func shrunk[K comparable, V any](m map[K]V, peak *int) map[K]V {
-	if *peak <= keptBuffer || len(m) > *peak/8 {
-		return m
-	}
-	*peak = len(m)
-	fresh := make(map[K]V, len(m))
-	maps.Copy(fresh, m)
-	return fresh
 }
 
 // vacate returns the place that t holds as its run ends, or nil.
@@ -204,69 +191,5 @@ func (e *Executor) seekPlace(s *stay) {
 	e.enlist(s, &e.owing)
 	if first := e.offers.Front(); first != nil && s.loans == 0 {
 		e.arrange(stayIn(first))
-	}
-}
-
-// wait is one goroutine's wait with the context of a task. The zero wait
-// stands for a caller that is no task.
-type wait struct {
-	ex      *Executor
-	stay    *stay
-	foreign bool
-
-	yielded, over bool // under ex.mu
-}
-
-// beginWait makes t, a task of e, count as waiting.
-func (e *Executor) beginWait(t *task.Task, foreign bool) *wait {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	s := e.stayOf(t)
-	if s != nil {
-		s.waits++
-		if foreign {
-			s.foreign++
-		}
-		e.arrange(s)
-	}
-	return &wait{ex: e, stay: s, foreign: foreign}
-}
-
-// yield gives up the task's place for the rest of the wait.
-func (w *wait) yield() {
-	if w.stay == nil {
-		return
-	}
-	w.change(func(s *stay) {
-		if !w.yielded && !w.over {
-			w.yielded = true
-			s.yields++
-		}
-	})
-	w.stay.task.MarkYielded()
-}
-
-func (w *wait) end() {
-	w.change(func(s *stay) {
-		w.over = true
-		s.waits--
-		if w.yielded {
-			s.yields--
-		}
-		if w.foreign {
-			s.foreign--
-		}
-	})
-}
-
-func (w *wait) change(edit func(*stay)) {
-	if w.stay == nil {
-		return
-	}
-	w.ex.mu.Lock()
-	defer w.ex.mu.Unlock()
-	if !w.stay.ended {
-		edit(w.stay)
-		w.ex.arrange(w.stay)
 	}
 }

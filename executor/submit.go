@@ -114,32 +114,3 @@ func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, e
 	}
 	return e.admit(&submission{task: t, caller: ctx, bound: ctx, lane: lane})
 }
-
-func orElse(ctx, instead context.Context) context.Context {
-	if ctx == nil {
-		return instead
-	}
-	return ctx
-}
-
-func (e *Executor) rejection(reason error) ending {
-	return ending{status: task.Rejected, err: &refusal{e.config.Name, reason}}
-}
-
-// lapsed is the ending of a submission whose context is over. A shutdown that
-// cancels ends the context of every task, but refuses one that is not in yet.
-func (e *Executor) lapsed(t *task.Task) ending {
-	if source := t.Source(); e.host.Aborted() && (source == nil || source.Err() == nil) {
-		return e.rejection(result.ErrShutdown)
-	}
-	return skipped(t)
-}
-
-// refuse ends a task that was not accepted, and returns its error.
-func (e *Executor) refuse(t *task.Task, end ending) error {
-	end.refused = true
-	t.Set(task.Taken)
-	var none *worker
-	e.finish(t, end, &none)
-	return end.err
-}

@@ -55,9 +55,9 @@ func (t *Task) Yielding() <-chan struct{} {
 	return x.yielded
 }
 
-// Want sets the flag Wanted, and returns the state before.
-func (t *Task) Want() State {
-	before := t.Set(Wanted)
+// Want sets flags, which has Wanted, and returns the state before.
+func (t *Task) Want(flags State) State {
+	before := t.Set(flags)
 	if before.Status() == Created && before&(watched|Wanted) == watched {
 		t.link(func(l *links) {
 			if l.wanted != nil {

@@ -57,7 +57,7 @@ func (t *Task) OpenWindow() *Window {
 }
 
 // Close gives the task the values that owner added to w, if there are any.
-func (w *Window) Close(owner *Owner, added context.Context) {
+func (w *Window) Close(added context.Context, owner *Owner) {
 	t := w.shown.Swap(nil)
 	if added != nil && added != context.Context(w) {
 		t.History().observed.Store(&layer{owner: owner, added: added, under: withoutLayer(t.Values(), owner)})

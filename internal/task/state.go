@@ -41,6 +41,9 @@ const (
 	Taken
 	// Wanted: a task waits for it, so it may use a waiter's place.
 	Wanted
+	// Needed: that waiter is, or descends from, a task of the same executor, so
+	// a pause does not hold it.
+	Needed
 	// Inlined: it runs on the stack of the task that waits for it.
 	Inlined
 	// Lending: a task runs in its place, on its stack.

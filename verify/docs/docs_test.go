@@ -71,7 +71,7 @@ func TestEveryLinkLeadsToAFile(t *testing.T) {
 	for name, page := range files(t, ".md") {
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(page, ""), -1) {
 			_, err := fs.Stat(repository, path.Join(path.Dir(name), match[1]))
-			assert.NoError(t, err, "%s links to %s", name, match[1])
+			require.NoError(t, err, "%s links to %s", name, match[1])
 			count++
 		}
 	}

@@ -44,7 +44,7 @@ func (s shell) run(name string, args ...string) string {
 
 func write(t *testing.T, name string, content []byte) {
 	require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o750))
-	require.NoError(t, os.WriteFile(name, content, 0o600)) //nolint:gosec // A path in the test's own directory.
+	require.NoError(t, os.WriteFile(name, content, 0o600))
 }
 
 // release returns the files that a release of the module has.

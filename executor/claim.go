@@ -1,0 +1,62 @@
+package executor
+
+import (
+	"github.com/heddle/heddle/internal/task"
+)
+
+// departed counts a task that was claimed in state from out of its queue. It
+// reports whether that let a blocked submitter in.
+func (e *Executor) departed(w *worker, from task.State) (served bool) {
+	w.out[kindOf(from)].Add(1)
+	if from.Has(task.Exempt) {
+		w.exempt.Add(-1)
+	}
+	return w.full.Load() && e.serveDeparture(w)
+}
+
+// took is departed for a task that the holder of taker is about to run.
+func (e *Executor) took(taker, w *worker, from task.State) {
+	if e.departed(w, from) && taker.yieldIn == 0 {
+		taker.yieldIn = min(e.config.QueueCapacity/2, maxYieldIn)
+	}
+}
+
+// claim takes a ready task for the worker with this ID to run. It leaves the
+// task's entry behind, and the caller must follow with plucked or departed.
+func claim(t *task.Task, id int, flags task.State) (from task.State, ok bool) {
+	for {
+		from = t.Load()
+		if !from.Ready() || from.Has(task.Pinned) && from.Worker() != id {
+			return from, false
+		}
+		if t.Swap(from, from.At(task.Running, id)|flags) {
+			return from, true
+		}
+	}
+}
+
+// take claims an unstarted task in order to end it or move it.
+func (e *Executor) take(t *task.Task) bool {
+	for from := t.Load(); from.Unclaimed(); from = t.Load() {
+		if t.Swap(from, from|task.Taken) {
+			e.plucked(from)
+			return true
+		}
+	}
+	return false
+}
+
+// tidySlack is how many more dead entries than live ones a queue may have.
+const tidySlack = 32
+
+// plucked is departed for a task that was not popped.
+func (e *Executor) plucked(from task.State) {
+	w := e.workerOf(from)
+	e.departed(w, from)
+	if w == &e.lobby {
+		return
+	}
+	if dead, live := w.dead.Add(1), int64(w.queued()); live == 0 || dead > live+tidySlack {
+		e.tidy(w)
+	}
+}

@@ -1,0 +1,65 @@
+package executor
+
+import (
+	"context"
+	"errors"
+
+	"github.com/heddle/heddle/internal/task"
+	"github.com/heddle/heddle/result"
+)
+
+var errNilFunc = errors.New("heddle: fn is nil")
+
+func checkCall(ctx context.Context, nilFunc bool) error {
+	switch {
+	case ctx == nil:
+		return task.ErrNilContext
+	case nilFunc:
+		return errNilFunc
+	}
+	return nil
+}
+
+// refusal is an error that matches result.ErrRejected and its reason.
+type refusal struct {
+	executor string
+	reason   error
+}
+
+func (r *refusal) Unwrap() []error { return []error{result.ErrRejected, r.reason} }
+
+func (r *refusal) Error() string {
+	if r.executor == "" {
+		return result.ErrRejected.Error() + ": " + r.reason.Error()
+	}
+	return result.ErrRejected.Error() + " by executor " + r.executor + ": " + r.reason.Error()
+}
+
+func orElse(ctx, instead context.Context) context.Context {
+	if ctx == nil {
+		return instead
+	}
+	return ctx
+}
+
+func (e *Executor) rejection(reason error) ending {
+	return ending{status: task.Rejected, err: &refusal{e.config.Name, reason}}
+}
+
+// lapsed is the ending of a submission whose context is over. A shutdown that
+// cancels ends the context of every task, but refuses one that is not in yet.
+func (e *Executor) lapsed(t *task.Task) ending {
+	if source := t.Source(); e.host.Aborted() && (source == nil || source.Err() == nil) {
+		return e.rejection(result.ErrShutdown)
+	}
+	return skipped(t)
+}
+
+// refuse ends a task that was not accepted, and returns its error.
+func (e *Executor) refuse(t *task.Task, end ending) error {
+	end.refused = true
+	t.Set(task.Taken)
+	var none *worker
+	e.finish(t, end, &none)
+	return end.err
+}
