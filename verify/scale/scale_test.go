@@ -43,8 +43,8 @@ func TestCostIsLinearAndMemoryReturns(t *testing.T) {
 				n = l.full
 			}
 			small, large := l.measure(t, n/fraction), l.measure(t, n)
-			t.Logf("%d: %.0f ns and %.0f B each; %d: %.0f ns and %.0f B each; peak %d kB, kept %d kB",
-				n/fraction, small.nanos, small.bytes, n, large.nanos, large.bytes, large.peak>>10, large.kept>>10)
+			t.Logf("%s: %d: %.0f ns and %.0f B each; %d: %.0f ns and %.0f B each; peak %d kB, kept %d kB",
+				l.name, n/fraction, small.nanos, small.bytes, n, large.nanos, large.bytes, large.peak>>10, large.kept>>10)
 			assert.LessOrEqual(t, large.peak, int64(memorySlack*small.bytes*float64(n))+keptBytes, "bytes at the peak")
 			assert.LessOrEqual(t, large.kept, int64(keptBytes+l.keptEach*n), "bytes kept afterwards")
 			if l.mostBytes > 0 {

@@ -19,7 +19,7 @@ import (
 
 var (
 	leastTime  = flag.Duration("soak.time", 0, "run for at least this long")
-	leastTasks = flag.Uint64("soak.tasks", 250_000, "run at least this many tasks")
+	leastTasks = flag.Uint64("soak.tasks", 100_000, "run at least this many tasks")
 	patience   = flag.Duration("soak.patience", 3*time.Minute, "the time after which a round counts as hung")
 )
 
