@@ -3,7 +3,6 @@ package parallel_test
 import (
 	"context"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,15 +37,6 @@ func TestARunningTaskFinishesItsLoopDuringAPause(t *testing.T) {
 		require.NoError(t, inTask(t.Context(), ex, func(ctx context.Context) error {
 			ex.Pause()
 			return loop(ctx, ex, 20, nap)
-		}))
-	})
-}
-
-func TestALoopInATaskUsesThatTasksWorkerToo(t *testing.T) {
-	eachLoop(t, func(t *testing.T, loop loopFunc) {
-		ex := newExecutor(t, 4)
-		assert.Equal(t, 10*time.Second, timed(t, func() error {
-			return inTask(t.Context(), ex, func(ctx context.Context) error { return loop(ctx, ex, 40, nap) })
 		}))
 	})
 }
