@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/policy"
 	"github.com/heddle/heddle/result"
 	"github.com/heddle/heddle/waitstrategy"
@@ -25,16 +26,23 @@ func (e *Executor) Resize(n int) error {
 	defer e.letClose()
 	removed, hooks := e.resize(n)
 	for _, w := range removed {
-		for _, t := range w.collect(nil) {
-			if e.take(t) {
-				e.requeue(t)
-			}
-		}
+		despiteGoexit(e.evacuate(w), e.requeue)
 	}
 	for _, hook := range hooks {
 		hook(n)
 	}
 	return nil
+}
+
+// evacuate takes the tasks that are queued on w, and leaves no entry of theirs.
+// Another Resize could bring a task back to a worker where it had one, and that
+// would look live, though it might be in the wrong line.
+func (e *Executor) evacuate(w *worker) []*task.Task {
+	e.evacuation.Lock() // so that no task moves between collect and take
+	defer e.evacuation.Unlock()
+	taken := e.takeAll(w.collect(nil))
+	e.tidy(w)
+	return taken
 }
 
 func (e *Executor) resize(n int) (removed []*worker, hooks []func(int)) {

@@ -32,6 +32,8 @@ type places struct {
 	knockers  list.List // tickets of tasks that wait for room here
 
 	throttle throttle
+
+	evacuation sync.Mutex // taken before any other lock
 }
 
 // The methods in this file need mu, unless they take it.
