@@ -70,7 +70,7 @@ func TestForkNeverHidesAPanic(t *testing.T) {
 	for _, pair := range [][2]job{{failing, after(time.Minute, panics)}, {after(time.Minute, panics), failing}} {
 		fromBothSides(t, config{Workers: 2}, func(ctx context.Context, t *testing.T, r *rig) {
 			var panicked *result.PanicError
-			assert.ErrorAs(t, r.Fork(ctx, pair[0], pair[1]), &panicked)
+			assert.ErrorAs(t, r.Fork(ctx, pair[0], pair[1]), &panicked) //nolint:testifylint // Require is for the test's own goroutine.
 			assert.Len(t, r.reports.all(), 1)
 		})
 	}
@@ -88,7 +88,7 @@ func TestForkAndSpreadStartNothingWithAnEndedContext(t *testing.T) {
 	fromBothSides(t, config{Workers: 2}, func(ctx context.Context, t *testing.T, r *rig) {
 		ctx, cancel := context.WithCancelCause(ctx)
 		cancel(errCause)
-		assert.ErrorIs(t, r.Fork(ctx, r.never(), r.never()), errCause)
+		assert.ErrorIs(t, r.Fork(ctx, r.never(), r.never()), errCause) //nolint:testifylint // Require is for the test's own goroutine.
 		assert.ErrorIs(t, r.Spread(ctx, 2, r.never()), errCause)
 	})
 }
@@ -114,7 +114,7 @@ func TestSpreadCallsOnceForEachFreeWorkerUpToN(t *testing.T) {
 	fromBothSides(t, config{Workers: 3, DefaultTimeout: time.Hour}, func(ctx context.Context, t *testing.T, r *rig) {
 		calls := func(n int, opt executor.Option) int {
 			var running gauge
-			assert.NoError(t, r.Spread(ctx, n, running.around(func(ctx context.Context) error {
+			assert.NoError(t, r.Spread(ctx, n, running.around(func(ctx context.Context) error { //nolint:testifylint // Require is for the test's own goroutine.
 				assert.Equal(t, "loop", infoOf(ctx).Name)
 				return takes(time.Second)(ctx)
 			}), opt, executor.WithName("loop")))

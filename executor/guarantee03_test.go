@@ -65,7 +65,7 @@ func TestGuarantee03Contexts_PostedAndDetachedWorkOutlivesTheRequest(t *testing.
 		check := func(ctx context.Context) error {
 			_, limited := ctx.Deadline()
 			assert.False(t, limited)
-			assert.NoError(t, context.Cause(ctx))
+			assert.NoError(t, context.Cause(ctx)) //nolint:testifylint // Require is for the test's own goroutine.
 			assert.Equal(t, 7, ctx.Value(requestKey{}))
 			return ctx.Err()
 		}
@@ -148,7 +148,7 @@ func TestGuarantee03Contexts_KeptContextStaysValid(t *testing.T) {
 		ids[infoOf(ctx).TaskID] = true
 	}
 	assert.Len(t, ids, len(kept))
-	assert.NoError(t, r.Post(kept[0], nothing))
+	require.NoError(t, r.Post(kept[0], nothing))
 	assert.ErrorIs(t, r.call(kept[0], r.never()), context.Canceled)
 }
 

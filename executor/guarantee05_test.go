@@ -111,7 +111,7 @@ func TestGuarantee05Limit_CallerOfALoopBorrowsAPlaceAndCallerOfGetDoesNot(t *tes
 				return nil
 			})
 			r.idle()
-			assert.NoError(t, r.Spread(t.Context(), 1, func(ctx context.Context) error {
+			require.NoError(t, r.Spread(t.Context(), 1, func(ctx context.Context) error {
 				borrowed = borrowed || isOnTestGoroutine()
 				assert.Positive(t, infoOf(ctx).WorkerID)
 				return nil

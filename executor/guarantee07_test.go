@@ -191,7 +191,7 @@ func TestGuarantee07Nesting_TaskBlocksWhileTheExecutorMakesProgress(t *testing.T
 		most := 0
 		r.run(func(ctx context.Context) error {
 			for range 200 {
-				assert.NoError(t, r.Post(ctx, takes(5*time.Millisecond)))
+				assert.NoError(t, r.Post(ctx, takes(5*time.Millisecond))) //nolint:testifylint // Require is for the test's own goroutine.
 				most = max(most, r.Pending())
 			}
 			return nil

@@ -94,7 +94,7 @@ func TestGuarantee09NoStrandedTask_AffinityPins(t *testing.T) {
 			for id := 1; id <= 7; id++ {
 				check := func(ctx context.Context) error {
 					assert.Equal(t, (id-1)%3, infoOf(ctx).WorkerIndex)
-					return nil
+					return ctx.Err()
 				}
 				r.run(check, executor.WithAffinity(id))
 				r.run(func(ctx context.Context) error { return r.call(ctx, check, executor.WithAffinity(id)) })

@@ -101,7 +101,7 @@ func TestGuarantee11Shutdown_CancelOnShutdown(t *testing.T) {
 		running := submit(t.Context(), r, func(ctx context.Context) error {
 			defer time.Sleep(time.Second)
 			<-ctx.Done()
-			assert.ErrorIs(t, r.Post(ctx, r.never()), result.ErrShutdown)
+			assert.ErrorIs(t, r.Post(ctx, r.never()), result.ErrShutdown) //nolint:testifylint // Require is for the test's own goroutine.
 			return ctx.Err()
 		})
 		synctest.Wait()
@@ -117,7 +117,7 @@ func TestGuarantee11Shutdown_TwiceConcurrentlyAndFromATask(t *testing.T) {
 	bubble(t, config{Workers: 2}, func(t *testing.T, r *rig) {
 		release := r.hold()
 		r.run(func(ctx context.Context) error {
-			assert.ErrorContains(t, r.WaitIdle(ctx), "wait for itself")
+			assert.ErrorContains(t, r.WaitIdle(ctx), "wait for itself") //nolint:testifylint // Require is for the test's own goroutine.
 			return r.Shutdown(ctx)
 		})
 		require.ErrorIs(t, r.Post(t.Context(), r.never()), result.ErrShutdown)
@@ -152,9 +152,9 @@ func TestGuarantee11Shutdown_SubmittersRaceWithIt(t *testing.T) {
 	for round := range scaled(60, 10_000) {
 		bubble(t, config{Workers: 1 + round%3, QueueCapacity: 1 + round%2*100, CancelOnShutdown: round%5 == 0}, func(t *testing.T, r *rig) {
 			var accepted, ran atomic.Uint64
-			count := func(context.Context) error {
+			count := func(ctx context.Context) error {
 				ran.Add(1)
-				return nil
+				return ctx.Err()
 			}
 			var submitters sync.WaitGroup
 			for _, opts := range opts {

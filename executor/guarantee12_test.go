@@ -79,10 +79,10 @@ func TestGuarantee12Tidy_FinishedClosureIsCollectable(t *testing.T) {
 func TestGuarantee12Tidy_IdleExecutorKeepsNoResult(t *testing.T) {
 	underEachPlugin(t, config{Workers: 2}, func(t *testing.T, r *rig) {
 		var results list[weak.Pointer[payload]]
-		produce := func(context.Context) (*payload, error) {
+		produce := func(ctx context.Context) (*payload, error) {
 			data := new(payload)
 			results.add(weak.Make(data))
-			return data, nil
+			return data, ctx.Err()
 		}
 		for i := range 10 {
 			executor.Submit(t.Context(), r.Executor, produce, executor.WithAffinity(i%3), executor.WithName("named"))

@@ -50,7 +50,7 @@ func TestInlineKeepsKeysAndRetries(t *testing.T) {
 		key := executor.WithKey("k")
 		r.post(func(ctx context.Context) error {
 			defer order.add("parent")
-			assert.ErrorIs(t, r.call(ctx, r.never(), key), result.ErrDeadlock)
+			assert.ErrorIs(t, r.call(ctx, r.never(), key), result.ErrDeadlock) //nolint:testifylint // Require is for the test's own goroutine.
 			return r.Post(ctx, order.adds("child"), key)
 		}, key)
 		assert.Equal(t, []string{"parent", "child"}, order.all())

@@ -173,7 +173,7 @@ func (r *rig) keepChanging(ctx context.Context) {
 		if i%3 == 0 {
 			r.Pause()
 		}
-		assert.NoError(r.t, errors.Join(
+		assert.NoError(r.t, errors.Join( //nolint:testifylint // Require is for the test's own goroutine.
 			r.Resize(1+i*5%7),
 			r.SetPolicy(policies[policyNames[i%len(policyNames)]]()),
 			r.SetWaitStrategy(waits[waitNames[i%len(waitNames)]]),

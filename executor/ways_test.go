@@ -47,7 +47,7 @@ func byStart(ctx context.Context, r *rig, fn job, opts ...executor.Option) recei
 
 func byTask(ctx context.Context, r *rig, fn job, opts ...executor.Option) receipt {
 	task, err := executor.NewTask(fn, opts...)
-	assert.NoError(r.t, err)
+	assert.NoError(r.t, err) //nolint:testifylint // Require is for the test's own goroutine.
 	if err := r.Enqueue(ctx, task); err != nil {
 		assert.Equal(r.t, err, task.Err())
 	}

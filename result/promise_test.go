@@ -31,8 +31,8 @@ func TestPromiseWakesEveryWaiter(t *testing.T) {
 			waiters.Go(func() { <-future.Done() })
 			waiters.Go(func() {
 				value, err := future.Get(t.Context())
-				assert.NoError(t, err)
 				assert.Equal(t, "ready", value)
+				assert.NoError(t, err)
 			})
 		}
 		synctest.Wait()
