@@ -48,7 +48,7 @@ func TestKeysTakeTurns(t *testing.T) {
 		}
 		release()
 		r.idle()
-		assert.Equal(t, "abcabcabab", strings.Join(order.all(), ""))
+		assert.Equal(t, "abcabcabab", strings.Join(order.All(), ""))
 	})
 }
 

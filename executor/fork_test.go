@@ -71,7 +71,7 @@ func TestForkNeverHidesAPanic(t *testing.T) {
 		fromBothSides(t, config{Workers: 2}, func(ctx context.Context, t *testing.T, r *rig) {
 			var panicked *result.PanicError
 			assert.ErrorAs(t, r.Fork(ctx, pair[0], pair[1]), &panicked) //nolint:testifylint // Require is for the test's own goroutine.
-			assert.Len(t, r.reports.all(), 1)
+			assert.Len(t, r.reports.All(), 1)
 		})
 	}
 }
@@ -105,7 +105,7 @@ func TestRecursiveForksKeepEveryWorkerBusy(t *testing.T) {
 			return func(ctx context.Context) error { return r.Fork(ctx, tree(depth-1), tree(depth-1)) }
 		}
 		assert.Less(t, elapsed(func() { r.run(tree(6)) }), 32*time.Second, "half of the serial time")
-		assert.Len(t, leaves.all(), 64)
+		assert.Len(t, leaves.All(), 64)
 		assert.Equal(t, 4, running.peak())
 	})
 }

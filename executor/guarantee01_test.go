@@ -44,9 +44,9 @@ func TestGuarantee01OneEnding_FutureStatsAndObserverAgree(t *testing.T) {
 				stats := r.idle()
 				assert.EqualValues(t, 1, stats.Submitted)
 				assert.EqualValues(t, 1, countOf(stats.Counts, want.status))
-				require.Len(t, seen.all(), 1)
-				assert.Equal(t, want.status, seen.all()[0].Status)
-				assert.Equal(t, err, seen.all()[0].Err)
+				require.Len(t, seen.All(), 1)
+				assert.Equal(t, want.status, seen.All()[0].Status)
+				assert.Equal(t, err, seen.All()[0].Err)
 			})
 		})
 	})
@@ -95,7 +95,7 @@ func TestGuarantee01OneEnding_WaitIdleWaitsForObserversAndCallbacks(t *testing.T
 	var calls list[string]
 	slow := func(name string) {
 		time.Sleep(time.Second)
-		calls.add(name)
+		calls.Add(name)
 	}
 	bubble(t, config{
 		Observers: hooks{ended: func(context.Context, executor.Info) { slow("observer") }}.only(),
@@ -105,7 +105,7 @@ func TestGuarantee01OneEnding_WaitIdleWaitsForObserversAndCallbacks(t *testing.T
 		assert.False(t, r.Idle())
 		r.idle()
 		assert.True(t, r.Idle())
-		assert.Equal(t, []string{"observer", "OnError", "OnDone"}, calls.all())
+		assert.Equal(t, []string{"observer", "OnError", "OnDone"}, calls.All())
 	})
 }
 
@@ -123,9 +123,9 @@ func TestGuarantee01OneEnding_CancelRacesWithStartAndEnd(t *testing.T) {
 	}
 	stats := r.idle()
 
-	require.Len(t, seen.all(), len(handles))
+	require.Len(t, seen.All(), len(handles))
 	counts := map[result.Status]uint64{}
-	for _, info := range seen.all() {
+	for _, info := range seen.All() {
 		h := handles[info.TaskID]
 		delete(handles, info.TaskID)
 		require.Equal(t, h.Status(), info.Status)

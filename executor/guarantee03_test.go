@@ -84,7 +84,7 @@ func TestGuarantee03Contexts_WorkPostedFromAnHTTPHandler(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
 		assert.NoError(t, r.Post(request(req.Context(), 7), func(ctx context.Context) error {
 			<-req.Context().Done()
-			got.add(ctx.Value(requestKey{}))
+			got.Add(ctx.Value(requestKey{}))
 			return ctx.Err()
 		}))
 	}))
@@ -93,7 +93,7 @@ func TestGuarantee03Contexts_WorkPostedFromAnHTTPHandler(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, response.Body.Close())
 	assert.EqualValues(t, 1, r.idle().Completed)
-	assert.Equal(t, []any{7}, got.all())
+	assert.Equal(t, []any{7}, got.All())
 }
 
 func TestGuarantee03Contexts_WithCancellationGivesNoValues(t *testing.T) {

@@ -110,8 +110,8 @@ func TestGuarantee04NothingSilent_BrokenPluginIsNamedAndLosesNoTask(t *testing.T
 			}
 			release()
 			assert.EqualValues(t, 102, r.idle().Completed)
-			require.NotEmpty(t, r.reports.all())
-			assert.ErrorContains(t, r.reports.all()[0], plugin)
+			require.NotEmpty(t, r.reports.All())
+			assert.ErrorContains(t, r.reports.All()[0], plugin)
 		})
 	})
 }

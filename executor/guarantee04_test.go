@@ -23,8 +23,8 @@ import (
 func (r *rig) onlyReport() error {
 	r.t.Helper()
 	r.idle()
-	require.Len(r.t, r.reports.all(), 1)
-	return r.reports.all()[0]
+	require.Len(r.t, r.reports.All(), 1)
+	return r.reports.All()[0]
 }
 
 func TestGuarantee04NothingSilent_EveryPanicIsReportedWithItsStack(t *testing.T) {
@@ -52,11 +52,11 @@ func TestGuarantee04NothingSilent_OnlyPostedFailuresGoToOnError(t *testing.T) {
 func TestGuarantee04NothingSilent_OnErrorHasTheTasksValues(t *testing.T) {
 	var got list[string]
 	r := newRig(t, config{OnError: func(ctx context.Context, _ error) {
-		got.add(fmt.Sprint(ctx.Value(requestKey{}), infoOf(ctx).Status, ctx.Err()))
+		got.Add(fmt.Sprint(ctx.Value(requestKey{}), infoOf(ctx).Status, ctx.Err()))
 	}})
 	require.NoError(t, r.Post(request(t.Context(), 7), fails))
 	r.idle()
-	assert.Equal(t, []string{"7 failed <nil>"}, got.all())
+	assert.Equal(t, []string{"7 failed <nil>"}, got.All())
 }
 
 func TestGuarantee04NothingSilent_DroppedPostedTasks(t *testing.T) {
@@ -91,7 +91,7 @@ func TestGuarantee04NothingSilent_PanicAndGoexitCostNoWorker(t *testing.T) {
 			r.post(fn, executor.WithAffinity(i%5))
 		}
 		assert.EqualValues(t, 40, r.idle().Failed)
-		assert.Len(t, r.reports.all(), 40)
+		assert.Len(t, r.reports.All(), 40)
 		r.holdAll()
 		assert.Equal(t, 4, r.Stats().BusyWorkers)
 	})

@@ -103,7 +103,7 @@ func TestGuarantee06Backpressure_RoomGoesToTheEarliestSubmitter(t *testing.T) {
 		assert.Equal(t, 8, r.Stats().Blocked)
 		release()
 		r.run(order.adds(8))
-		assert.Equal(t, []int{0, 1, 2, 3, 4, 5, 6, 7, 8}, order.all())
+		assert.Equal(t, []int{0, 1, 2, 3, 4, 5, 6, 7, 8}, order.All())
 	})
 }
 
@@ -130,10 +130,10 @@ func TestGuarantee06Backpressure_CallerRunsBlocksForAPinnedOrKeyedTask(t *testin
 		var workers list[int]
 		note := func(ctx context.Context) error { return workers.adds(infoOf(ctx).WorkerID)(ctx) }
 		r.post(note)
-		assert.Equal(t, []int{0}, workers.all())
+		assert.Equal(t, []int{0}, workers.All())
 		assert.Equal(t, time.Second, elapsed(func() { r.post(note, opt) }))
 		r.idle()
-		assert.Equal(t, []int{0, 1}, workers.all())
+		assert.Equal(t, []int{0, 1}, workers.All())
 	})
 }
 

@@ -220,6 +220,6 @@ func TestGuarantee07Nesting_DedicatedTasksTalkAndAlwaysRun(t *testing.T) {
 		require.NoError(t, errOf(t.Context(), consumer))
 		release()
 		assert.EqualValues(t, 1, r.idle().Cancelled)
-		assert.Len(t, seen.all(), 3)
+		assert.Len(t, seen.All(), 3)
 	})
 }

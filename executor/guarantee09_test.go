@@ -48,7 +48,7 @@ func TestGuarantee09NoStrandedTask_WorkerThatKeepsFinishingLaterTasksSteals(t *t
 			}
 			release()
 			synctest.Wait()
-			assert.Subset(t, order.all()[:200], []string{"first", "second"})
+			assert.Subset(t, order.All()[:200], []string{"first", "second"})
 		})
 	})
 }
@@ -65,7 +65,7 @@ func TestGuarantee09NoStrandedTask_UrgentTasksComeFirstButNotAlways(t *testing.T
 			}
 			release()
 			synctest.Wait()
-			first := strings.Join(order.all()[:320], "")
+			first := strings.Join(order.All()[:320], "")
 			assert.Equal(t, 10, strings.Count(first, "o"), first)
 			assert.NotContains(t, first, strings.Repeat("U", 32))
 			assert.Equal(t, byte('U'), first[0])
@@ -84,7 +84,7 @@ func TestGuarantee09NoStrandedTask_EarliestDeadlineComesFirstFromAnyQueue(t *tes
 		}
 		release()
 		synctest.Wait()
-		assert.Equal(t, []uint32{1, 2, 3, 4, 5, 6}, order.all())
+		assert.Equal(t, []uint32{1, 2, 3, 4, 5, 6}, order.All())
 	})
 }
 
@@ -145,7 +145,7 @@ func TestQueuePluginOrdersAWorkersTasks(t *testing.T) {
 			r.post(order.adds("d"), executor.WithDeadline(time.Now().Add(time.Hour)))
 			release()
 			r.idle()
-			assert.Equal(t, want[name], strings.Join(order.all(), ""), name)
+			assert.Equal(t, want[name], strings.Join(order.All(), ""), name)
 		})
 	}
 }

@@ -56,12 +56,12 @@ func TestGuarantee10Keys_CycleThroughSeveralKeysIsBroken(t *testing.T) {
 			for i := range length {
 				r.post(func(ctx context.Context) error {
 					time.Sleep(time.Second)
-					errs.add(r.call(ctx, nothing, executor.WithKey(strconv.Itoa((i+1)%length))))
+					errs.Add(r.call(ctx, nothing, executor.WithKey(strconv.Itoa((i+1)%length))))
 					return nil
 				}, executor.WithKey(strconv.Itoa(i)))
 			}
 			r.idle()
-			assert.ErrorIs(t, errors.Join(errs.all()...), result.ErrDeadlock)
+			assert.ErrorIs(t, errors.Join(errs.All()...), result.ErrDeadlock)
 		})
 	}
 }

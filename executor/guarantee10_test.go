@@ -98,7 +98,7 @@ func TestGuarantee10Keys_CancelledTaskLeavesTheOrder(t *testing.T) {
 		}
 		release()
 		r.idle()
-		assert.Equal(t, []int{49, 99, 149, 199}, order.all())
+		assert.Equal(t, []int{49, 99, 149, 199}, order.All())
 	})
 }
 

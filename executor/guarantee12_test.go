@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heddle/heddle/executor"
+	common "github.com/heddle/heddle/internal/bubble"
 	"github.com/heddle/heddle/queue"
 )
 
@@ -19,11 +20,8 @@ import (
 const heapSlack = 400 << 10
 
 func liveHeap() int {
-	runtime.GC()
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc) //nolint:gosec // The size of a test's heap.
+	runtime.GC() // a sync.Pool takes two collections to empty
+	return int(common.LiveBytes())
 }
 
 // With a timer that repeats, the century would take for ever to pass. With a
@@ -81,7 +79,7 @@ func TestGuarantee12Tidy_IdleExecutorKeepsNoResult(t *testing.T) {
 		var results list[weak.Pointer[payload]]
 		produce := func(ctx context.Context) (*payload, error) {
 			data := new(payload)
-			results.add(weak.Make(data))
+			results.Add(weak.Make(data))
 			return data, ctx.Err()
 		}
 		for i := range 10 {
@@ -94,7 +92,7 @@ func TestGuarantee12Tidy_IdleExecutorKeepsNoResult(t *testing.T) {
 		r.idle()
 		synctest.Wait()
 		runtime.GC()
-		for _, pointer := range results.all() {
+		for _, pointer := range results.All() {
 			require.True(t, pointer.Value() == nil) //nolint:testifylint // Nil would print the payload.
 		}
 	})

@@ -38,8 +38,8 @@ func TestInlineRunsEachTaskBeforeItsSubmissionReturns(t *testing.T) {
 			submit(t.Context(), r, untilCancelled)
 			s := r.Stats()
 			assert.Equal(t, []uint64{4, 2, 1, 1}, []uint64{s.Submitted, s.Completed, s.Failed, s.TimedOut})
-			assert.Len(t, seen.all(), 4)
-			assert.ErrorIs(t, r.reports.all()[0], errBoom)
+			assert.Len(t, seen.All(), 4)
+			assert.ErrorIs(t, r.reports.All()[0], errBoom)
 		})
 	})
 }
@@ -49,11 +49,11 @@ func TestInlineKeepsKeysAndRetries(t *testing.T) {
 		var order list[string]
 		key := executor.WithKey("k")
 		r.post(func(ctx context.Context) error {
-			defer order.add("parent")
+			defer order.Add("parent")
 			assert.ErrorIs(t, r.call(ctx, r.never(), key), result.ErrDeadlock) //nolint:testifylint // Require is for the test's own goroutine.
 			return r.Post(ctx, order.adds("child"), key)
 		}, key)
-		assert.Equal(t, []string{"parent", "child"}, order.all())
+		assert.Equal(t, []string{"parent", "child"}, order.All())
 
 		retried := r.start(failsUntil(2), key, executor.WithRetry(retries{2, time.Hour}))
 		assert.Equal(t, result.Queued, retried.Status())
@@ -79,7 +79,7 @@ func TestInlineForksInOrderAndIgnoresLiveChanges(t *testing.T) {
 		require.NoError(t, errors.Join(r.Resize(4), r.SetPolicy(policy.RoundRobin()), r.SetWaitStrategy(waitstrategy.Spin())))
 		var order list[int]
 		require.NoError(t, errors.Join(r.Fork(t.Context(), order.adds(1), order.adds(2)), r.Spread(t.Context(), 4, order.adds(3))))
-		assert.Equal(t, []int{1, 2, 3}, order.all())
+		assert.Equal(t, []int{1, 2, 3}, order.All())
 		assert.Equal(t, 1, r.Workers())
 	})
 }

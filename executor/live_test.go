@@ -72,8 +72,8 @@ func TestShrinkPlacesPinnedTasksAgainInTheirOrder(t *testing.T) {
 		r.Resume()
 		require.NoError(t, <-blocked)
 		r.idle()
-		assert.ElementsMatch(t, []int{0, 1, 2, 3}, order.all())
-		assert.IsIncreasing(t, slices.DeleteFunc(order.all(), func(i int) bool { return i == 3 }))
+		assert.ElementsMatch(t, []int{0, 1, 2, 3}, order.All())
+		assert.IsIncreasing(t, slices.DeleteFunc(order.All(), func(i int) bool { return i == 3 }))
 	})
 }
 
@@ -113,7 +113,7 @@ func TestSwappedPluginsTakeEffectAtOnce(t *testing.T) {
 			return policy.Placement{Worker: 1, Pinned: true}
 		})))
 		require.NoError(t, r.SetWaitStrategy(waitFunc(func(misses int) waitstrategy.Step {
-			asked.add(misses)
+			asked.Add(misses)
 			return waitstrategy.StepPark
 		})))
 		r.stream(func(ctx context.Context) error {
@@ -121,7 +121,7 @@ func TestSwappedPluginsTakeEffectAtOnce(t *testing.T) {
 			return nil
 		})
 		r.idle()
-		assert.NotEmpty(t, asked.all())
+		assert.NotEmpty(t, asked.All())
 		assert.IsType(t, policyFunc(nil), r.Config().Policy)
 	})
 }
@@ -162,7 +162,7 @@ func TestLiveChangesUnderLoadRunEachTaskOnce(t *testing.T) {
 		changes.Wait()
 		r.idle()
 		assert.Equal(t, []int{1}, slices.Compact(slices.Concat(runs...)))
-		assert.Empty(t, r.reports.all())
+		assert.Empty(t, r.reports.All())
 	})
 }
 

@@ -27,11 +27,11 @@ func newCounters(r *rig) *counters {
 	var err error
 	c.Local, err = executor.NewLocal(r.Executor, func(context.Context) (*counter, error) {
 		value := new(counter)
-		c.opened.add(value)
+		c.opened.Add(value)
 		return value, nil
 	}, func(value *counter) error {
 		value.uses++
-		c.closed.add(value)
+		c.closed.Add(value)
 		return nil
 	})
 	require.NoError(r.t, err)
@@ -56,7 +56,7 @@ func (c *counters) around(fn job) job {
 	}
 }
 
-func (c *counters) counts() []int { return []int{len(c.opened.all()), len(c.closed.all())} }
+func (c *counters) counts() []int { return []int{len(c.opened.All()), len(c.closed.All())} }
 
 func TestLocalIsMadeOnFirstUseAndKeptForEachWorker(t *testing.T) {
 	bubble(t, config{Workers: 3}, func(t *testing.T, r *rig) {
@@ -66,7 +66,7 @@ func TestLocalIsMadeOnFirstUseAndKeptForEachWorker(t *testing.T) {
 		}
 		r.idle()
 		assert.Equal(t, []int{2, 0}, c.counts())
-		assert.Equal(t, []*counter{{10}, {10}}, c.opened.all())
+		assert.Equal(t, []*counter{{10}, {10}}, c.opened.All())
 		require.NoError(t, r.Shutdown(t.Context()))
 		assert.Equal(t, []int{2, 2}, c.counts())
 	})
@@ -83,7 +83,7 @@ func TestLocalIsNotSharedByTasksThatOverlap(t *testing.T) {
 			}[i%5])
 		}
 		require.NoError(t, r.Shutdown(t.Context()))
-		assert.Empty(t, r.reports.all())
+		assert.Empty(t, r.reports.All())
 		assert.Equal(t, c.counts()[0], c.counts()[1])
 	})
 }

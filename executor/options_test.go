@@ -76,7 +76,7 @@ func TestOnDoneIsCalledOnceForEachAcceptedTask(t *testing.T) {
 	bubble(t, config{Workers: 1, QueueCapacity: 1, WhenFull: executor.Reject}, func(t *testing.T, r *rig) {
 		var calls list[string]
 		note := func(name string) executor.Option {
-			return executor.OnDone(func(err error) { calls.add(fmt.Sprint(name, " ", err == nil)) })
+			return executor.OnDone(func(err error) { calls.Add(fmt.Sprint(name, " ", err == nil)) })
 		}
 		r.post(failsUntil(2), executor.WithRetry(retries{attempts: 2}), note("first"), note("second"))
 		r.idle()
@@ -84,7 +84,7 @@ func TestOnDoneIsCalledOnceForEachAcceptedTask(t *testing.T) {
 		r.post(r.never(), note("cleared"))
 		require.Error(t, r.Post(t.Context(), r.never(), note("refused")))
 		r.Clear()
-		assert.Equal(t, []string{"first true", "second true", "cleared false"}, calls.all())
+		assert.Equal(t, []string{"first true", "second true", "cleared false"}, calls.All())
 	})
 }
 
@@ -93,7 +93,7 @@ func TestObserversSeeEachStepWithExactTimes(t *testing.T) {
 	var steps list[string]
 	note := func(step string) func(context.Context, executor.Info) {
 		return func(ctx context.Context, info executor.Info) {
-			steps.add(fmt.Sprint(step, " ", info.Attempt, info.Status, ctx.Value(spanKey{}), ctx.Err(), info.StartedAt.Sub(start)))
+			steps.Add(fmt.Sprint(step, " ", info.Attempt, info.Status, ctx.Value(spanKey{}), ctx.Err(), info.StartedAt.Sub(start)))
 		}
 	}
 	observer := hooks{retried: note("retried"), ended: note("ended"), started: func(ctx context.Context, info executor.Info) context.Context {
@@ -107,6 +107,6 @@ func TestObserversSeeEachStepWithExactTimes(t *testing.T) {
 		assert.Equal(t, []string{
 			"started 1 running <nil> <nil> 0s", "retried 1 failed 7 <nil> 0s",
 			"retried 2 failed 7 <nil> 1s", "ended 3 completed 7 <nil> 0s",
-		}, steps.all())
+		}, steps.All())
 	})
 }

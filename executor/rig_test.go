@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -15,6 +14,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/heddle/heddle/executor"
+	common "github.com/heddle/heddle/internal/bubble"
 	"github.com/heddle/heddle/result"
 )
 
@@ -52,28 +52,13 @@ func scaled(quick, full int) int {
 	return quick
 }
 
-// list is a slice that tasks may append to.
-type list[T any] struct {
-	mu    sync.Mutex
-	items []T
-}
-
-func (l *list[T]) add(item T) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.items = append(l.items, item)
-}
-
-func (l *list[T]) all() []T {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Clone(l.items)
-}
+// list is a log that can make jobs.
+type list[T any] struct{ common.Log[T] }
 
 // adds returns a job that adds item.
 func (l *list[T]) adds(item T) job {
 	return func(context.Context) error {
-		l.add(item)
+		l.Add(item)
 		return nil
 	}
 }
@@ -92,7 +77,7 @@ func rigOf(t *testing.T, build func(config) (*executor.Executor, error), c confi
 	t.Helper()
 	r := &rig{t: t}
 	if c.OnError == nil {
-		c.OnError = func(_ context.Context, err error) { r.reports.add(err) }
+		c.OnError = func(_ context.Context, err error) { r.reports.Add(err) }
 	}
 	var err error
 	r.Executor, err = build(c)

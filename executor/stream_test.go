@@ -35,8 +35,8 @@ func TestStreamKeepsItsOrderOnOneWorker(t *testing.T) {
 			}
 		}
 		r.idle()
-		assert.Len(t, order.all(), streamLength)
-		assert.IsIncreasing(t, order.all())
+		assert.Len(t, order.All(), streamLength)
+		assert.IsIncreasing(t, order.All())
 	})
 }
 
@@ -46,7 +46,7 @@ func TestStreamGivesEachEnding(t *testing.T) {
 			r.post([]job{nothing, nothing, fails, panics, exits}[i%5])
 		}
 		assert.EqualValues(t, streamLength*3/5, r.idle().Failed)
-		assert.Len(t, r.reports.all(), streamLength*3/5)
+		assert.Len(t, r.reports.All(), streamLength*3/5)
 	})
 }
 
@@ -126,7 +126,7 @@ func TestPostAllSaysWhatIsLeft(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, 1, accepted)
 		r.idle()
-		assert.Equal(t, []uint32{11, 12, 3}, flags.all())
+		assert.Equal(t, []uint32{11, 12, 3}, flags.All())
 	})
 }
 

@@ -102,13 +102,13 @@ func TestTaskRunsOnce(t *testing.T) {
 	task := newTask(t, runs.adds(nil))
 	var users sync.WaitGroup
 	for range 2 {
-		users.Go(func() { refusals.add(task.Run(t.Context())) })
-		users.Go(func() { refusals.add(r.Enqueue(t.Context(), task)) })
+		users.Go(func() { refusals.Add(task.Run(t.Context())) })
+		users.Go(func() { refusals.Add(r.Enqueue(t.Context(), task)) })
 	}
 	users.Wait()
 	require.NoError(t, task.Wait(t.Context()))
-	assert.Len(t, runs.all(), 1)
-	assert.Equal(t, 3, strings.Count(errors.Join(refusals.all()...).Error(), "run or submitted before"))
+	assert.Len(t, runs.All(), 1)
+	assert.Equal(t, 3, strings.Count(errors.Join(refusals.All()...).Error(), "run or submitted before"))
 }
 
 func TestHandleIdentifiesTimesAndCancelsItsTask(t *testing.T) {

@@ -144,7 +144,7 @@ func (h hooks) AttemptFailed(ctx context.Context, info executor.Info) {
 func (h hooks) only() []executor.Observer { return []executor.Observer{h} }
 
 func recordEndings(to *list[executor.Info]) []executor.Observer {
-	return hooks{ended: func(_ context.Context, info executor.Info) { to.add(info) }}.only()
+	return hooks{ended: func(_ context.Context, info executor.Info) { to.Add(info) }}.only()
 }
 
 // policyFunc is a scheduling policy made of a function.
