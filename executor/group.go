@@ -185,7 +185,7 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 	// A dedicated member may be the one that another, already running, waits
 	// for on a channel. So it runs even in a cancelled scope, if there is one.
 	if t.Over() && (!t.Dedicated || !g.hasDedicatedBesides(t)) {
-		_ = e.refuse(t, skipped(t)) // the group has the error
+		_ = e.refuse(t, e.lapsed(t)) // the group has the error
 		return
 	}
 	if lane := e.lane(); t.Key != "" || !e.follow(lane, t, 0) {

@@ -49,7 +49,11 @@ func (e *Executor) rejection(reason error) ending {
 // lapsed is the ending of a submission whose context is over. A shutdown that
 // cancels ends the context of every task, but refuses one that is not in yet.
 func (e *Executor) lapsed(t *task.Task) ending {
-	if source := t.Source(); e.host.Aborted() && (source == nil || source.Err() == nil) {
+	source := t.Source()
+	if t.Load().Has(task.Member) { // the shutdown has ended the group's context too
+		source = t.Parent().Source()
+	}
+	if e.host.Aborted() && (source == nil || source.Err() == nil) {
 		return e.rejection(result.ErrShutdown)
 	}
 	return skipped(t)

@@ -67,8 +67,9 @@ func TestRandomProgramsKeepTheGuarantees(t *testing.T) {
 	})
 }
 
-// Each program in testdata is the shrunk form of one that found a bug.
-func TestProgramsThatOnceFailed(t *testing.T) {
+// Each program in testdata has found a bug, or reaches a state that few random
+// ones do.
+func TestKeptPrograms(t *testing.T) {
 	kept := os.DirFS("testdata")
 	names, err := fs.Glob(kept, "*.json")
 	require.NoError(t, err)
