@@ -83,7 +83,7 @@ func (l layout) letter(r route) string {
 func token(name string) string {
 	var b strings.Builder
 	for _, c := range []byte(name) {
-		if isTokenByte(c) {
+		if isPlain(rune(c)) {
 			b.WriteByte(c)
 		} else {
 			fmt.Fprintf(&b, "_%02x", c)
@@ -92,7 +92,7 @@ func token(name string) string {
 	return b.String()
 }
 
-func isTokenByte(c byte) bool { return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '-' }
+func isPlain(c rune) bool { return 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '-' }
 
 // nameOf undoes token. It returns "" for what token cannot have made.
 func nameOf(token string) string {
@@ -109,7 +109,7 @@ func keyToken(kind, key string) string {
 func validID(id string) bool {
 	origin, rest, _ := strings.Cut(id, ".")
 	plain := func(s string) bool {
-		return s != "" && len(s) <= maxNameBytes && !strings.ContainsFunc(s, func(r rune) bool { return r > 'z' || !isTokenByte(byte(r)) })
+		return s != "" && len(s) <= maxNameBytes && !strings.ContainsFunc(s, func(r rune) bool { return !isPlain(r) })
 	}
 	return plain(origin) && plain(rest)
 }

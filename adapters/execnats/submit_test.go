@@ -227,7 +227,7 @@ func TestIdempotencyKeyMakesOneTask(t *testing.T) {
 	for i := range futures {
 		fleet := r.open()
 		producers.Go(func() {
-			futures[i] = double.Submit(r.ctx, fleet, 21, key, executor.WithPriority(executor.Lowest+executor.Priority(i)))
+			futures[i] = double.Submit(r.ctx, fleet, 21, key, executor.WithPriority(priorities[i]))
 		})
 	}
 	producers.Wait()
