@@ -61,8 +61,8 @@ func newEnvelope(ctx context.Context, id string, arg []byte, o options) envelope
 
 // decodeEnvelope accepts only an envelope that a worker can act on.
 func decodeEnvelope(data []byte) (envelope, error) {
-	if id, arg, ok := cutPlain(data); ok {
-		return envelope{Version: version, ID: id, Arg: arg}, nil
+	if e, ok := cutPlain(data); ok {
+		return e, nil
 	}
 	return unmarshalEnvelope(data)
 }

@@ -43,12 +43,15 @@ func FuzzEnvelope(f *testing.F) {
 		"", "null", `{"v":1,"id":"a.b","arg":null}`, `{"v":1,"id":"a.b","arg":1,"arg":2}`, `{"v":2,"id":7}`, `{"v":1,"id":"a.*","arg":1}`,
 		`{"v":1,"id":"a.b","arg":{},"priority":9,"timeout_ns":-1}`,
 		`{"v":1,"id":"a.b","arg":[],"not_before":"9999-12-31T23:59:59+14:00","retry":{"attempts":2147483647,"multiplier":1e308}}`,
+		`{"v":1,"id":"a.b","awaited":true,"arg":"x"}`, `{"v":1,"status":"completed","value":[1]}`,
 		`{"v":1,"status":"failed","error":"panic","panic":"boom","stack":"main.f()","late":true}`,
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		status, _, err := decodeOutcome(data)
+		status, value, err := decodeOutcome(data)
+		generalStatus, generalValue, _ := unmarshalOutcome(data)
+		require.Equal(t, []any{generalStatus, generalValue}, []any{status, value})
 		require.True(t, status.Final())
 		require.Equal(t, status == result.Completed, err == nil)
 		require.Equal(t, data, letterOf(&jetstream.RawStreamMsg{Data: data}).Envelope)

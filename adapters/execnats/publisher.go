@@ -1,16 +1,15 @@
 package execnats
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
+	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // publisher sends messages to streams, and waits for the server to store each.
@@ -26,13 +25,18 @@ type publisher struct {
 	mu    sync.Mutex
 	slots map[string]*slot // by reply subject; nil once the fleet is closed
 	sent  uint64
+
+	// writing is held while the queue is written, and guards each slot's err.
+	writing sync.Mutex
+	queue   []*slot
 }
 
 // slot carries one message at a time. Each has a reply subject of its own, so
 // that a late answer is never taken for that of the next.
 type slot struct {
 	msg    nats.Msg
-	answer chan *nats.Msg // nil means that the connection broke
+	answer chan *nats.Msg // nil means that it was not sent, or the connection broke
+	err    error          // why it was not sent
 	timer  *time.Timer
 }
 
@@ -77,7 +81,7 @@ func (p *publisher) watch(life context.Context) {
 
 // send returns the message's sequence. header alternates names and values.
 func (p *publisher) send(subject string, data []byte, header []string) (sequence uint64, err error) {
-	s := p.take()
+	s, busy := p.take()
 	if s == nil {
 		return 0, ErrClosed
 	}
@@ -86,32 +90,64 @@ func (p *publisher) send(subject string, data []byte, header []string) (sequence
 	for i := 0; i < len(header); i += 2 {
 		s.msg.Header.Set(header[i], header[i+1])
 	}
-	if err := p.conn.PublishMsg(&s.msg); err != nil {
-		return 0, err
-	}
+	p.write(s, busy)
 	s.timer.Reset(requestTimeout)
 	select {
 	case answer := <-s.answer:
-		return sequenceIn(answer)
+		if answer != nil {
+			return sequenceIn(answer)
+		}
+		return 0, p.withdraw(s, nats.ErrDisconnected)
 	case <-s.timer.C:
-		return 0, nats.ErrTimeout
+		return 0, p.withdraw(s, nats.ErrTimeout)
 	}
 }
 
-func (p *publisher) take() *slot {
-	s, _ := p.idle.Get().(*slot)
+// write queues s. The first in the queue lets the other senders run, and then
+// writes for them all. Otherwise the connection makes a system call for each.
+func (p *publisher) write(s *slot, busy bool) {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	s.err = nil
+	if p.queue = append(p.queue, s); len(p.queue) > 1 {
+		return
+	}
+	if busy {
+		p.writing.Unlock()
+		runtime.Gosched()
+		p.writing.Lock()
+	}
+	for _, s := range p.queue {
+		if s.err = p.conn.PublishMsg(&s.msg); s.err != nil {
+			s.give(nil)
+		}
+	}
+	p.queue = p.queue[:0]
+}
+
+// withdraw makes sure that s is not written later, and says why it failed.
+func (p *publisher) withdraw(s *slot, otherwise error) error {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	p.queue = slices.DeleteFunc(p.queue, func(queued *slot) bool { return queued == s })
+	return cmp.Or(s.err, otherwise)
+}
+
+// take also reports whether other messages are under way.
+func (p *publisher) take() (s *slot, busy bool) {
+	s, _ = p.idle.Get().(*slot)
 	if s == nil {
 		s = &slot{msg: nats.Msg{Header: nats.Header{}}, answer: make(chan *nats.Msg, 1), timer: time.NewTimer(requestTimeout)}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.slots == nil {
-		return nil
+		return nil, false
 	}
 	p.sent++
 	s.msg.Reply = p.inbox + strconv.FormatUint(p.sent, 36)
 	p.slots[s.msg.Reply] = s
-	return s
+	return s, len(p.slots) > 1
 }
 
 func (p *publisher) put(s *slot) {
@@ -124,30 +160,4 @@ func (p *publisher) put(s *slot) {
 	if len(s.answer) == 0 {
 		p.idle.Put(s)
 	}
-}
-
-func sequenceIn(answer *nats.Msg) (uint64, error) {
-	switch {
-	case answer == nil:
-		return 0, nats.ErrDisconnected
-	case len(answer.Data) == 0:
-		return 0, jetstream.ErrNoStreamResponse
-	}
-	// A plain success ends in its sequence, and a failure has the sequence 0.
-	_, digits, _ := bytes.Cut(answer.Data, []byte(`,"seq":`))
-	if sequence, _ := strconv.ParseUint(string(bytes.TrimSuffix(digits, []byte("}"))), 10, 64); sequence != 0 {
-		return sequence, nil
-	}
-	var ack struct {
-		jetstream.PubAck
-		Error *jetstream.APIError `json:"error"`
-	}
-	err := json.Unmarshal(answer.Data, &ack)
-	switch {
-	case ack.Error != nil:
-		return 0, ack.Error
-	case err != nil || ack.Stream == "":
-		return 0, fmt.Errorf("%w: %.100q", jetstream.ErrInvalidJSAck, answer.Data)
-	}
-	return ack.Sequence, nil
 }

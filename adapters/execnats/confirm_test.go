@@ -25,6 +25,4 @@ func TestOnlyTheServersConfirmationCountsAsStored(t *testing.T) {
 		_, err := sequenceIn(&nats.Msg{Data: []byte(answer)})
 		require.ErrorContains(t, err, want)
 	}
-	_, err := sequenceIn(nil)
-	require.ErrorIs(t, err, nats.ErrDisconnected)
 }
