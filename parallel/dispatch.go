@@ -147,9 +147,9 @@ func (j *job[T, R]) end(err error) {
 	if j.listed != nil {
 		j.futures.Remove(j.listed)
 	}
-	j.markStarted()
 	if j.owes {
-		j.put(j.in.position, output[R]{err: err})
+		j.put(j.in.position, output[R]{err: err, unrun: !j.started})
 	}
+	j.markStarted()
 	j.wakeDispatcher()
 }

@@ -79,7 +79,7 @@ func (s *stream[T, R]) consume(source iter.Seq2[T, error], yield func(R, error) 
 			switch {
 			case s.ctx.Err() != nil:
 				return reason(s.ctx)
-			case out.err != nil && s.ex.Context().Err() != nil && errors.Is(out.err, result.ErrShutdown):
+			case out.err != nil && s.isShutdown(out):
 				return out.err
 			case !yield(out.value, out.err):
 				return nil
@@ -90,6 +90,12 @@ func (s *stream[T, R]) consume(source iter.Seq2[T, error], yield func(R, error) 
 		}
 		last = len(batch)
 	}
+}
+
+// isShutdown tells the shutdown of the stream's executor from that of another,
+// which fn may use. An executor refuses tasks a moment before its context ends.
+func (s *stream[T, R]) isShutdown(out output[R]) bool {
+	return errors.Is(out.err, result.ErrShutdown) && (out.unrun || s.ex.Context().Err() != nil)
 }
 
 // take frees the room of the results just yielded, and waits for the next ones.

@@ -62,6 +62,7 @@ type output[R any] struct {
 	value R
 	err   error
 	ready bool
+	unrun bool // err is the executor's, and not that of fn or the source
 }
 
 func newStream[T, R any](ctx context.Context, ex *executor.Executor, fn func(context.Context, T) (R, error), set settings) *stream[T, R] {
