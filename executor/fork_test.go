@@ -111,10 +111,10 @@ func TestRecursiveForksKeepEveryWorkerBusy(t *testing.T) {
 }
 
 func TestSpreadCallsOnceForEachFreeWorkerUpToN(t *testing.T) {
-	fromBothSides(t, config{Workers: 3, DefaultTimeout: time.Hour}, func(ctx context.Context, t *testing.T, r *rig) {
+	bubble(t, config{Workers: 3}, func(t *testing.T, r *rig) {
 		calls := func(n int, opt executor.Option) int {
 			var running gauge
-			assert.NoError(t, r.Spread(ctx, n, running.around(func(ctx context.Context) error { //nolint:testifylint // Require is for the test's own goroutine.
+			require.NoError(t, r.Spread(t.Context(), n, running.around(func(ctx context.Context) error {
 				assert.Equal(t, "loop", infoOf(ctx).Name)
 				return takes(time.Second)(ctx)
 			}), opt, executor.WithName("loop")))
@@ -126,7 +126,8 @@ func TestSpreadCallsOnceForEachFreeWorkerUpToN(t *testing.T) {
 }
 
 func TestSpreadReturnsTheFirstErrorAndCancelsTheRest(t *testing.T) {
-	fromBothSides(t, config{Workers: 3}, func(ctx context.Context, t *testing.T, r *rig) {
+	// Three calls, and one place for a calling task whose first call was stolen.
+	fromBothSides(t, config{Workers: 4}, func(ctx context.Context, t *testing.T, r *rig) {
 		for failing := range int32(3) {
 			var calls atomic.Int32
 			assert.Same(t, errBoom, r.Spread(ctx, 3, func(ctx context.Context) error {
