@@ -130,10 +130,12 @@ func TestCancellationNeverLooksLikeTheEnd(t *testing.T) {
 func TestShutdownEndsAnEndlessStream(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ex := newExecutor(t, 2)
-		time.AfterFunc(3*time.Second, func() { assert.NoError(t, ex.Shutdown(t.Context())) })
+		drained := make(chan error, 1)
+		time.AfterFunc(3*time.Second, func() { drained <- ex.Shutdown(t.Context()) })
 		_, errs := collect(parallel.MapSeq(t.Context(), ex, upTo(math.MaxInt), func(ctx context.Context, i int) (int, error) { return i, nap(ctx, i) }))
 		require.Len(t, errs, 1)
 		require.ErrorIs(t, errs[0], result.ErrShutdown)
+		require.NoError(t, <-drained)
 	})
 }
 
