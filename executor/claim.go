@@ -4,25 +4,25 @@ import (
 	"github.com/heddle/heddle/internal/task"
 )
 
-// departed counts a task that was claimed in state from out of its queue. It
-// reports whether that let a blocked submitter in.
-func (e *Executor) departed(w *worker, from task.State) (served bool) {
+// depart counts a task that was claimed in state from out of w's queue. If it
+// reports true, the caller must follow with serveDeparture.
+func (w *worker) depart(from task.State) (wasFull bool) {
 	w.out[kindOf(from)].Add(1)
-	if from.Has(task.Exempt) {
+	if from&task.Exempt != 0 {
 		w.exempt.Add(-1)
 	}
-	return w.full.Load() && e.serveDeparture(w)
+	return w.full.Load()
 }
 
-// took is departed for a task that the holder of taker is about to run.
-func (e *Executor) took(taker, w *worker, from task.State) {
-	if e.departed(w, from) && taker.yieldIn == 0 {
+// makeWay is serveDeparture for the holder of taker, who is about to run the task.
+func (e *Executor) makeWay(taker, w *worker) {
+	if e.serveDeparture(w) && taker.yieldIn == 0 {
 		taker.yieldIn = min(e.config.QueueCapacity/2, maxYieldIn)
 	}
 }
 
 // claim takes a ready task for the worker with this ID to run. It leaves the
-// task's entry behind, and the caller must follow with plucked or departed.
+// task's entry behind, and the caller must follow with plucked or depart.
 func claim(t *task.Task, id int, flags task.State) (from task.State, ok bool) {
 	for {
 		from = t.Load()
@@ -49,10 +49,12 @@ func (e *Executor) take(t *task.Task) bool {
 // tidySlack is how many more dead entries than live ones a queue may have.
 const tidySlack = 32
 
-// plucked is departed for a task that was not popped.
+// plucked is depart for a task that was not popped.
 func (e *Executor) plucked(from task.State) {
 	w := e.workerOf(from)
-	e.departed(w, from)
+	if w.depart(from) {
+		e.serveDeparture(w)
+	}
 	if w == &e.lobby {
 		return
 	}

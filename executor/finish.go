@@ -31,25 +31,35 @@ func (e *Executor) finish(t *task.Task, end ending, place **worker) {
 
 // complete is finish for a success that step 2 has nobody to tell of.
 func (e *Executor) complete(t *task.Task, place **worker) {
-	state := e.end(t, task.Completed, nil, place)
+	state := t.End(task.Completed, nil)
+	if state.Has(entangled) {
+		e.untangle(t, state, place)
+	}
 	t.Drop()
-	if state.Has(task.Member) || t.Key != "" {
+	if state.Has(task.Member) || t.Key != "" || *place == nil {
 		e.settle(t, state, ending{status: task.Completed}, *place)
 	} else {
-		e.count(state, task.Completed, *place)
+		e.workerOf(state).endings(task.Completed).Add(1)
 	}
 }
 
 // end is step 1. It returns the state before.
 func (e *Executor) end(t *task.Task, status task.Status, err error, place **worker) task.State {
 	state := t.End(status, err)
+	e.untangle(t, state, place)
+	return state
+}
+
+const entangled = task.Belled | task.Away | task.Lending
+
+// untangle wakes the waiter of a task that has just ended, and takes its place back.
+func (e *Executor) untangle(t *task.Task, state task.State, place **worker) {
 	if state.Has(task.Belled) {
 		e.bellOf(t).ring <- struct{}{}
 	}
 	if state.Has(task.Away | task.Lending) {
 		*place = e.vacate(t)
 	}
-	return state
 }
 
 // tell is step 2.

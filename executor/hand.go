@@ -72,7 +72,9 @@ func (e *Executor) playHand(w *worker) *task.Task {
 		if t.Swap(from, from.At(task.Running, w.id)) {
 			w.turn++
 			h.played++
-			e.took(w, h.from, from)
+			if h.from.depart(from) {
+				e.makeWay(w, h.from)
+			}
 			return t
 		}
 	}

@@ -55,8 +55,16 @@ func (e *Executor) postInRun(ctx context.Context, lane *lane, spec *task.Spec, f
 	w.in[unpinned].Add(1)
 	w.inbox = append(w.inbox, t)
 	w.inMu.Unlock()
-	e.announce(w, t, state, true)
+	if !e.isAnnounced(w) {
+		e.announce(w, t, state, true)
+	}
 	return true
+}
+
+// isAnnounced reports whether announce would do nothing for a plain task that
+// nobody wants, as is usual in a stream.
+func (e *Executor) isAnnounced(w *worker) bool {
+	return w.urgency.Load() >= 0 && e.backlog.Has(w.id-1) && !e.needsSearcher()
 }
 
 // push queues the task of s on w.

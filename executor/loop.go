@@ -56,8 +56,12 @@ const maxYieldIn = DefaultQueueCapacity / 2
 // find claims a task for w. It reports false if w may not start one now.
 func (e *Executor) find(w *worker) (t *task.Task, allowed bool) {
 	if !e.attention.Load() {
-		return e.next(w), true
+		if t = e.playHand(w); t == nil {
+			t = e.next(w)
+		}
+		return t, true
 	}
+	w.discardHand()
 	if !e.permit(w) {
 		return nil, false
 	}

@@ -7,7 +7,7 @@ import "github.com/heddle/heddle/internal/task"
 // and during a Goexit, *place is what the caller holds then.
 func (e *Executor) run(t *task.Task, place **worker) {
 	history := t.History()
-	if t.Over() && !t.Dedicated {
+	if t.MayBeOver() && t.Over() && !t.Dedicated {
 		t.Set(task.Taken)
 		e.finish(t, skipped(t), place)
 		return
@@ -15,7 +15,9 @@ func (e *Executor) run(t *task.Task, place **worker) {
 	var timed stopwatch
 	if w := *place; w != nil {
 		if !t.Load().Has(task.Inlined) {
-			w.show(t.Code(), nameOf(t))
+			if code, name := t.Code(), nameOf(t); !w.shows(code, name) {
+				w.show(code, name)
+			}
 		}
 		if history == nil {
 			if w.untimed++; w.untimed >= w.stride.Load() {
@@ -42,16 +44,18 @@ func (e *Executor) run(t *task.Task, place **worker) {
 	if timed.weight > 0 {
 		e.stopWatch(timed)
 	}
+	succeeded := err == nil && (!self.MayBeOver() || !self.Over())
+	if succeeded && history == nil && t.OnDone == nil && !e.faulty.Load() {
+		returned = true
+		e.complete(t, place)
+		return
+	}
 	end := ending{status: task.Completed}
-	if err != nil || self.Over() {
+	if !succeeded {
 		// An error whose methods panic, such as a nil *fs.PathError, must do so
 		// here, where that is the task's own panic.
 		_ = hasPanic(err)
 		end = judge(self, err)
-	} else if history == nil && t.OnDone == nil && !e.faulty.Load() {
-		returned = true
-		e.complete(t, place)
-		return
 	}
 	returned = true
 	e.conclude(t, self, end, place)

@@ -18,10 +18,14 @@ var errDedicatedWaits = errors.New("heddle: Dedicated cannot be combined with Wi
 
 // specOf returns the spec for opts. With an error, it has the options before
 // the bad one.
-func (e *Executor) specOf(opts []Option) (*task.Spec, error) {
-	if len(opts) == 0 {
-		return e.plain, nil
+func (e *Executor) specOf(opts []Option) (spec *task.Spec, err error) {
+	if spec = e.plain; len(opts) > 0 {
+		spec, err = e.resolve(opts)
 	}
+	return
+}
+
+func (e *Executor) resolve(opts []Option) (*task.Spec, error) {
 	options := task.Options{Timeout: e.config.DefaultTimeout}
 	err := options.Apply(opts)
 	if options.Dedicated && (options.Key != "" || options.Retry != nil) {

@@ -24,9 +24,6 @@ type suspect struct {
 
 // next claims the task that the holder of w should run, or returns nil.
 func (e *Executor) next(w *worker) *task.Task {
-	if t := e.playHand(w); t != nil {
-		return t
-	}
 	w.turn++
 	stealing := !e.config.NoStealing
 	if stealing && w.turn%ownEvery != 0 {

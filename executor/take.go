@@ -45,7 +45,9 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 	}
 	// The worker is busy before the task stops counting, so its load never dips.
 	setFlag(&taker.busy, true)
-	e.took(taker, w, from)
+	if w.depart(from) {
+		e.makeWay(taker, w)
+	}
 	return t
 }
 

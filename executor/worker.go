@@ -119,6 +119,10 @@ func (w *worker) reenter(count func()) {
 
 func (w *worker) departures() uint64 { return w.out[unpinned].Load() + w.out[pinned].Load() }
 
+func (w *worker) shows(code uintptr, name *string) bool {
+	return w.code.Load() == code && w.name.Load() == name && w.busy.Load()
+}
+
 // show publishes what w is about to run. A stream of one function writes nothing.
 func (w *worker) show(code uintptr, name *string) {
 	if w.code.Load() != code {

@@ -3,7 +3,6 @@ package task
 import (
 	"context"
 	"errors"
-	"reflect"
 )
 
 // ErrNilContext is the error for a nil context.
@@ -36,7 +35,7 @@ func (c *Cell[T]) Run(ctx context.Context) (err error) {
 }
 
 // Code implements Body.
-func (c *Cell[T]) Code() uintptr { return reflect.ValueOf(c.fn).Pointer() }
+func (c *Cell[T]) Code() uintptr { return codeOf(&c.fn) }
 
 // Drop implements Body.
 func (c *Cell[T]) Drop() { c.fn = nil }

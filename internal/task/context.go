@@ -93,6 +93,11 @@ func (t *Task) Over() bool {
 	return false
 }
 
+// MayBeOver is a cheaper Over for a task that has not ended. False is certain.
+func (t *Task) MayBeOver() bool {
+	return t.Load()&(stopped|Limited|signalled|foreignContext) != 0 || t.parent != nil || t.Host.cause.Load() != nil
+}
+
 func (t *Task) pastLimit() bool {
 	return t.Cancellation != nil && t.Cancellation.Err() != nil || t.pastDeadline()
 }

@@ -7,8 +7,8 @@ package task
 
 import (
 	"context"
-	"reflect"
 	"sync/atomic"
+	"unsafe"
 )
 
 // Task is one submission, and the context that its function receives. What
@@ -62,7 +62,15 @@ type Body interface {
 type Func func(context.Context) error
 
 // Code returns f's address.
-func (f Func) Code() uintptr { return reflect.ValueOf(f).Pointer() }
+func (f Func) Code() uintptr { return codeOf(&f) }
+
+// codeOf is reflect.ValueOf(*fn).Pointer() for a function, at a tenth of the cost.
+func codeOf[F any](fn *F) uintptr {
+	if closure := *(**uintptr)(unsafe.Pointer(fn)); closure != nil { //nolint:gosec // A func points to the address of its code.
+		return *closure
+	}
+	return 0
+}
 
 // HasWork reports whether t has something to run.
 func (t *Task) HasWork() bool { return t.fn != nil || t.Body != nil }
