@@ -30,7 +30,7 @@ func (g *group) awaitMembers() (first, cancelled bool, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for g.pending.Load() > 0 {
-		if g.kind >= forkCrew {
+		if g.kind >= forkCrew || g.lostItsRoot() {
 			g.awaitCrew()
 		} else {
 			g.block()
@@ -40,6 +40,17 @@ func (g *group) awaitMembers() (first, cancelled bool, err error) {
 	g.closed, g.members, g.tried, g.firstFew = true, nil, 0, [2]*task.Task{}
 	g.slab.Release()
 	return first, len(g.failures.errs) == 0, g.failures.err()
+}
+
+// lostItsRoot reports whether another worker runs the root that a task waits for.
+// That task then helps as a crew's owner does, or its place would stand idle. It
+// needs mu.
+func (g *group) lostItsRoot() bool {
+	if g.kind != rootGroup || g.owner() == nil {
+		return false
+	}
+	root := g.members[0]
+	return root.Load().Status() == task.Running && root.Retry == nil
 }
 
 func (g *group) close(err error, cancelled bool) {

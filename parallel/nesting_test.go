@@ -3,6 +3,7 @@ package parallel_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -37,6 +38,15 @@ func TestARunningTaskFinishesItsLoopDuringAPause(t *testing.T) {
 		require.NoError(t, inTask(t.Context(), ex, func(ctx context.Context) error {
 			ex.Pause()
 			return loop(ctx, ex, 20, nap)
+		}))
+	})
+}
+
+func TestALoopInATaskUsesThatTasksWorkerToo(t *testing.T) {
+	eachLoop(t, func(t *testing.T, loop loopFunc) {
+		ex := newExecutor(t, 4)
+		assert.Equal(t, 10*time.Second, timed(t, func() error {
+			return inTask(t.Context(), ex, func(ctx context.Context) error { return loop(ctx, ex, 40, nap) })
 		}))
 	})
 }
