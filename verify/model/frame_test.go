@@ -20,7 +20,6 @@ type frame struct {
 	// Under world.mu.
 	placed  bool // it counts toward the limit
 	waiting bool
-	shared  bool      // other goroutines may be waiting with its context
 	since   time.Time // when its last wait ended; zero if it has had none
 	op      string
 	awaited *record
