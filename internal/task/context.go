@@ -79,14 +79,18 @@ func (t *Task) Source() context.Context {
 func (t *Task) Over() bool {
 	for ; t != nil; t = t.parent {
 		s := t.Load()
-		switch {
-		case s.Ended() || s.Has(stopped) || t.Host.cause.Load() != nil:
+		if s&statusMask >= State(Completed) || t.Host.cause.Load() != nil {
 			return true
-		case s.Has(Limited) && t.pastLimit():
-			return true
-		case s.Has(signalled):
-			return t.extra.Load().signal.Load().Err() != nil
-		case s.Has(foreignContext):
+		}
+		if s&(stopped|Limited|signalled) != 0 {
+			if s.Has(stopped) || s.Has(Limited) && t.pastLimit() {
+				return true
+			}
+			if s.Has(signalled) {
+				return t.extra.Load().signal.Load().Err() != nil
+			}
+		}
+		if s&foreignContext != 0 {
 			return t.values.Err() != nil
 		}
 	}
