@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,7 +19,7 @@ type embedded struct {
 	lock *flock.Flock
 }
 
-func startEmbedded(dir string, log serverLog) (*embedded, error) {
+func startEmbedded(dir string, report func(error)) (*embedded, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -40,10 +41,11 @@ func startEmbedded(dir string, log serverLog) (*embedded, error) {
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	e := &embedded{server: s, lock: lock}
+	log := &serverLog{report: report}
 	s.SetLogger(log, false, false)
-	// Start returns when the streams are recovered, and has no error to give.
+	// Start returns when the streams are recovered, and only logs a failure.
 	s.Start()
-	if !s.JetStreamEnabled() || !s.ReadyForConnections(time.Minute) {
+	if log.fatal.Load() || !s.ReadyForConnections(time.Minute) {
 		return nil, errors.Join(errors.New("JetStream did not start; OnError has the reason"), e.stop())
 	}
 	return e, nil
@@ -56,13 +58,20 @@ func (e *embedded) stop() error {
 }
 
 // serverLog passes on the server's errors, such as a full disk.
-type serverLog func(error)
-
-func (l serverLog) Errorf(format string, v ...any) {
-	l(errors.New("execnats: embedded server: " + fmt.Sprintf(format, v...)))
+type serverLog struct {
+	report func(error)
+	fatal  atomic.Bool
 }
-func (l serverLog) Fatalf(format string, v ...any) { l.Errorf(format, v...) }
-func (serverLog) Warnf(string, ...any)             {}
-func (serverLog) Noticef(string, ...any)           {}
-func (serverLog) Debugf(string, ...any)            {}
-func (serverLog) Tracef(string, ...any)            {}
+
+func (l *serverLog) Errorf(format string, v ...any) {
+	l.report(errors.New("execnats: embedded server: " + fmt.Sprintf(format, v...)))
+}
+func (l *serverLog) Fatalf(format string, v ...any) {
+	l.fatal.Store(true)
+	l.Errorf(format, v...)
+}
+
+func (*serverLog) Warnf(string, ...any)   {}
+func (*serverLog) Noticef(string, ...any) {}
+func (*serverLog) Debugf(string, ...any)  {}
+func (*serverLog) Tracef(string, ...any)  {}
