@@ -111,10 +111,10 @@ func TestRecursiveForksKeepEveryWorkerBusy(t *testing.T) {
 }
 
 func TestSpreadCallsOnceForEachFreeWorkerUpToN(t *testing.T) {
-	bubble(t, config{Workers: 3}, func(t *testing.T, r *rig) {
+	fromBothSides(t, config{Workers: 3}, func(ctx context.Context, t *testing.T, r *rig) {
 		calls := func(n int, opt executor.Option) int {
 			var running gauge
-			require.NoError(t, r.Spread(t.Context(), n, running.around(func(ctx context.Context) error {
+			assert.NoError(t, r.Spread(ctx, n, running.around(func(ctx context.Context) error {
 				assert.Equal(t, "loop", infoOf(ctx).Name)
 				return takes(time.Second)(ctx)
 			}), opt, executor.WithName("loop")))
@@ -126,8 +126,7 @@ func TestSpreadCallsOnceForEachFreeWorkerUpToN(t *testing.T) {
 }
 
 func TestSpreadReturnsTheFirstErrorAndCancelsTheRest(t *testing.T) {
-	// Three calls, and one place for a calling task whose first call was stolen.
-	fromBothSides(t, config{Workers: 4}, func(ctx context.Context, t *testing.T, r *rig) {
+	fromBothSides(t, config{Workers: 3}, func(ctx context.Context, t *testing.T, r *rig) {
 		for failing := range int32(3) {
 			var calls atomic.Int32
 			assert.Same(t, errBoom, r.Spread(ctx, 3, func(ctx context.Context) error {
@@ -137,5 +136,16 @@ func TestSpreadReturnsTheFirstErrorAndCancelsTheRest(t *testing.T) {
 				return untilCancelled(ctx)
 			}))
 		}
+	})
+}
+
+// Whether a worker steals the first call is a race. A dedicated one always runs elsewhere.
+func TestTaskHelpsWithASpreadWhoseFirstCallRunsElsewhere(t *testing.T) {
+	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		var running gauge
+		r.run(func(ctx context.Context) error {
+			return r.Spread(ctx, 2, running.around(takes(time.Second)), executor.Dedicated())
+		})
+		assert.Equal(t, 2, running.peak())
 	})
 }
