@@ -93,7 +93,7 @@ func (e *Executor) playSequel(w *worker) *task.Task {
 	h := &w.hand
 	t := h.sequel
 	h.sequel = nil
-	if h.sequels++; h.sequels%keyTurn == 0 || !t.Plain {
+	if h.sequels++; h.sequels%keyTurn == 0 || !t.Plain || !w.runsTinyTasks() {
 		return nil
 	}
 	from, ok := claim(t, w.id, 0)

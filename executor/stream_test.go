@@ -40,6 +40,26 @@ func TestStreamKeepsItsOrderOnOneWorker(t *testing.T) {
 	})
 }
 
+func TestStreamPassesOverCancelledTasksAndKeepsOthersInPlace(t *testing.T) {
+	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		var order list[int]
+		r.Pause()
+		for i := range streamLength {
+			switch i % 100 {
+			case 50:
+				r.post(order.adds(i), executor.WithAffinity(1))
+			case 70, 71:
+				r.start(r.never()).Cancel()
+			default:
+				r.post(order.adds(i))
+			}
+		}
+		r.Resume()
+		assert.EqualValues(t, streamLength*98/100, r.idle().Completed)
+		assert.IsIncreasing(t, order.All())
+	})
+}
+
 func TestStreamGivesEachEnding(t *testing.T) {
 	bubble(t, config{Workers: 2}, func(t *testing.T, r *rig) {
 		for i := range streamLength {
@@ -67,28 +87,38 @@ func TestLongTaskInAStreamStrandsNoOther(t *testing.T) {
 	})
 }
 
-func TestStreamHeedsWhatATaskInItDoes(t *testing.T) {
-	const at = streamLength / 2
-	type deed struct {
-		do        func(context.Context, *rig) error
-		completed int
-	}
-	deeds := map[string]deed{
-		"Pause": {func(_ context.Context, r *rig) error { r.Pause(); return nil }, at},
-		"Clear": {func(_ context.Context, r *rig) error { r.Clear(); return nil }, at},
+// deed is what one task of a stream does, and how many have completed when all is still.
+type deed struct {
+	do        func(context.Context, *rig) error
+	completed int
+}
+
+func deedsAfter(count int) map[string]deed {
+	return map[string]deed{
+		"Pause": {func(_ context.Context, r *rig) error { r.Pause(); return nil }, count},
+		"Clear": {func(_ context.Context, r *rig) error { r.Clear(); return nil }, count},
 		"urgent task": {func(ctx context.Context, r *rig) error {
 			return r.Post(ctx, func(context.Context) error { r.Pause(); return nil }, executor.WithPriority(executor.High))
-		}, at + 1},
+		}, count + 1},
 	}
-	eachBubble(t, config{Workers: 1}, deeds, func(t *testing.T, r *rig, d deed) {
-		var started atomic.Int32
+}
+
+// at returns a job that does the deed at its nth call.
+func (d deed) at(n int32, r *rig) job {
+	var started atomic.Int32
+	return func(ctx context.Context) error {
+		if started.Add(1) == n {
+			return d.do(ctx, r)
+		}
+		return nil
+	}
+}
+
+func TestStreamHeedsWhatATaskInItDoes(t *testing.T) {
+	const at = streamLength / 2
+	eachBubble(t, config{Workers: 1}, deedsAfter(at), func(t *testing.T, r *rig, d deed) {
 		r.Pause()
-		r.stream(func(ctx context.Context) error {
-			if started.Add(1) == at {
-				return d.do(ctx, r)
-			}
-			return nil
-		})
+		r.stream(d.at(at, r))
 		r.Resume()
 		synctest.Wait()
 		assert.EqualValues(t, d.completed, r.Stats().Completed)

@@ -1,0 +1,142 @@
+package executor_test
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/heddle/heddle/executor"
+	"github.com/heddle/heddle/policy"
+)
+
+func TestPolicyThatPinsByKeySeesEveryKeyedTaskOfAMixedStream(t *testing.T) {
+	const workers = 3
+	// With few keys most tasks are placed when their key passes on; with many, when they are posted.
+	each(t, map[string]int{"few keys": 5, "many keys": streamLength}, func(t *testing.T, keys int) {
+		var keyed, plain atomic.Int32
+		byKey := policyFunc(func(task policy.Task, _ policy.Workers) policy.Placement {
+			key, err := strconv.Atoi(task.Key())
+			if err != nil {
+				plain.Add(1)
+				return policy.Placement{Run: policy.MaxRun}
+			}
+			keyed.Add(1)
+			return policy.Placement{Worker: key % workers, Pinned: true, Run: policy.MaxRun}
+		})
+		bubble(t, config{Workers: workers, Policy: byKey}, func(t *testing.T, r *rig) {
+			for i := range streamLength {
+				r.post(nothing)
+				r.post(func(ctx context.Context) error {
+					assert.Equal(t, i%keys%workers, infoOf(ctx).WorkerIndex)
+					return nil
+				}, executor.WithKey(strconv.Itoa(i%keys)))
+			}
+			r.idle()
+			assert.EqualValues(t, streamLength, keyed.Load())
+			assert.Less(t, int(plain.Load()), streamLength/2, "the plain tasks must still go in runs")
+		})
+	})
+}
+
+// longestTurn queues tasks that last d under three keys, for a worker whose last
+// task was tiny. It returns the most that one key ran in a row.
+func longestTurn(t *testing.T, d time.Duration) (longest int) {
+	t.Helper()
+	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		var order list[string]
+		r.run(nothing)
+		r.idle()
+		r.Pause()
+		for _, key := range strings.Split(strings.Repeat("abc", 48), "") {
+			r.post(after(d, order.adds(key)), executor.WithKey(key))
+		}
+		r.Resume()
+		r.idle()
+		// Toward the end, a key may be the only one left.
+		keys := order.All()[:48]
+		for len(keys) > 0 {
+			turn := slices.IndexFunc(append(keys, ""), func(key string) bool { return key != keys[0] })
+			longest, keys = max(longest, turn), keys[turn:]
+		}
+	})
+	return longest
+}
+
+func TestKeysTurnIsSixteenTinyTasksOrOneLongOne(t *testing.T) {
+	assert.Equal(t, 16, longestTurn(t, 0))
+	assert.Equal(t, 1, longestTurn(t, time.Millisecond))
+}
+
+func TestKeysTurnHeedsWhatATaskInItDoes(t *testing.T) {
+	const at = 5
+	eachBubble(t, config{Workers: 1}, deedsAfter(at), func(t *testing.T, r *rig, d deed) {
+		r.run(nothing)
+		r.idle()
+		r.Pause()
+		fn := d.at(at, r)
+		for i := range 90 {
+			r.post(fn, executor.WithKey(strconv.Itoa(i%3)))
+		}
+		r.Resume()
+		synctest.Wait()
+		assert.EqualValues(t, 1+d.completed, r.Stats().Completed)
+	})
+}
+
+func TestStreamsOfKeyedAndPlainTasksLoseNoneAndKeepEachKeysOrder(t *testing.T) {
+	const submitters, keys = 3, 7
+	bubble(t, config{Workers: 3, QueueCapacity: 100}, func(t *testing.T, r *rig) {
+		var all sync.WaitGroup
+		count := scaled(1_000, 100_000)
+		for s := range submitters {
+			all.Go(func() {
+				next := new([keys]int) // unguarded, for the race detector
+				for i := range count {
+					r.post(nothing)
+					r.post(func(context.Context) error {
+						assert.Equal(t, i/keys, next[i%keys])
+						next[i%keys]++
+						return nil
+					}, executor.WithKey(strconv.Itoa(s*keys+i%keys)))
+				}
+			})
+		}
+		all.Wait()
+		assert.EqualValues(t, 2*submitters*count, r.idle().Completed)
+	})
+}
+
+// The record of a key that has gone is used for a later one. There are enough
+// keys here to meet most such records.
+func TestKeyInheritsNoLimitFromAnEarlierOne(t *testing.T) {
+	const keys = 600
+	limits := func(key string) (running, queued int) {
+		if strings.HasPrefix(key, "wide") {
+			return 2, 5
+		}
+		return 1, 1
+	}
+	bubble(t, config{Workers: 2, KeyLimit: limits, WhenFull: executor.Reject}, func(t *testing.T, r *rig) {
+		for i := range keys {
+			r.run(nothing, executor.WithKey("wide"+strconv.Itoa(i)))
+		}
+		r.idle()
+		for i := range keys {
+			key := executor.WithKey("narrow" + strconv.Itoa(i))
+			release := r.hold(key)
+			r.post(nothing, key)
+			synctest.Wait()
+			assert.Error(t, r.Post(t.Context(), r.never(), key)) //nolint:testifylint // The task must be released.
+			release()
+			r.idle()
+		}
+	})
+}
