@@ -40,18 +40,14 @@ type ScopeObserver interface {
 	ScopeEnded(ctx context.Context, info Info)
 }
 
-// RetryObserver is an [Observer] that also sees failed attempts.
+// RetryObserver is an [Observer] that also sees the attempts of a task with
+// [WithRetry]. TaskStarted and TaskEnded are still called once for the task.
 type RetryObserver interface {
 	Observer
 	// AttemptFailed is called, on the task's goroutine, after each attempt
 	// that is to be followed by another. ctx has the task's values. info has
 	// the number, worker, times, status and error of that attempt.
 	AttemptFailed(ctx context.Context, info Info)
-}
-
-// AttemptObserver is an [Observer] that also sees the start of further attempts.
-type AttemptObserver interface {
-	Observer
 	// AttemptStarted is called on the task's goroutine just before each attempt
 	// after the first. info has the number, worker and start of that attempt.
 	AttemptStarted(ctx context.Context, info Info)
@@ -63,7 +59,7 @@ func (e *Executor) observeAttemptStart(attempt *task.Task) {
 	}
 	info := e.describe(attempt)
 	e.observe(attempt, func(o Observer, ctx context.Context) {
-		if o, ok := o.(AttemptObserver); ok {
+		if o, ok := o.(RetryObserver); ok {
 			o.AttemptStarted(ctx, info)
 		}
 	})

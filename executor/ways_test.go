@@ -141,6 +141,8 @@ func (h hooks) AttemptFailed(ctx context.Context, info executor.Info) {
 	}
 }
 
+func (hooks) AttemptStarted(context.Context, executor.Info) {}
+
 func (h hooks) only() []executor.Observer { return []executor.Observer{h} }
 
 func recordEndings(to *list[executor.Info]) []executor.Observer {

@@ -8,10 +8,7 @@ import (
 	"github.com/heddle/heddle/executor"
 )
 
-var (
-	_ executor.RetryObserver   = (*Monitor)(nil)
-	_ executor.AttemptObserver = (*Monitor)(nil)
-)
+var _ executor.RetryObserver = (*Monitor)(nil)
 
 // run is a task that has started and not ended. It is also the context that
 // leads the observer back to it, which saves a table and an allocation.
@@ -78,7 +75,7 @@ func (m *Monitor) AttemptFailed(ctx context.Context, info executor.Info) {
 	}
 }
 
-// AttemptStarted implements [executor.AttemptObserver].
+// AttemptStarted implements [executor.RetryObserver].
 func (m *Monitor) AttemptStarted(ctx context.Context, info executor.Info) {
 	if r := m.runOf(ctx, &info); r != nil {
 		r.label(&info)

@@ -80,6 +80,9 @@ func queueWait(info *executor.Info) time.Duration {
 	return info.StartedAt.Sub(info.SubmittedAt)
 }
 
+// AttemptStarted has nothing to do: the span of an attempt is made when it fails.
+func (*observer) AttemptStarted(context.Context, executor.Info) {}
+
 // AttemptFailed adds a span and not an event, so that it is exported while the
 // task still retries, and the waits between attempts show as gaps.
 func (o *observer) AttemptFailed(ctx context.Context, info executor.Info) {
