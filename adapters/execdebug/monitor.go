@@ -30,7 +30,7 @@ type Monitor struct {
 
 // New returns a monitor, or an error that names each bad option.
 func New(opts ...Option) (*Monitor, error) {
-	m := &Monitor{settings: settings{stallThreshold: DefaultStallThreshold, log: slog.Warn}}
+	m := &Monitor{settings: settings{stallThreshold: defaultStallThreshold, log: slog.Warn}}
 	if err := m.settings.apply(opts); err != nil {
 		return nil, err
 	}

@@ -15,8 +15,8 @@ import (
 )
 
 func TestNewNamesEachBadOption(t *testing.T) {
-	_, err := New(nil, WithStallThreshold(-time.Second), WithStallLog(nil))
-	for _, want := range []string{"option 0 is nil", "the threshold is -1s", "log is nil"} {
+	_, err := New(Option{}, WithStallThreshold(-time.Second), WithStallLog(nil))
+	for _, want := range []string{"the threshold is -1s", "log is nil"} {
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -81,12 +81,12 @@ func TestPercentilesAreWithinSevenPercent(t *testing.T) {
 func TestStallIsLoggedOnceWhileTheTaskRuns(t *testing.T) {
 	inBubble(t, executor.Config{Name: "io", Workers: 2}, func(t *testing.T, f *fixture) {
 		f.post("stuck", taking(time.Minute, nil), executor.WithKey("k"), executor.WithAffinity(2))
-		f.post("slow", taking(DefaultStallThreshold-time.Millisecond, nil), executor.WithAffinity(1))
-		advance(DefaultStallThreshold)
+		f.post("slow", taking(defaultStallThreshold-time.Millisecond, nil), executor.WithAffinity(1))
+		advance(defaultStallThreshold)
 		view := f.view()
 		want := []map[any]any{{
 			"executor": "io", "task": "stuck", "task_id": view.Oldest[0].ID, "key": "k", "worker": 2, "attempt": 1,
-			"age": DefaultStallThreshold, "threshold": DefaultStallThreshold,
+			"age": defaultStallThreshold, "threshold": defaultStallThreshold,
 		}}
 		assert.Equal(t, want, f.logged())
 		assert.Equal(t, 1, view.Totals.Stalled)
