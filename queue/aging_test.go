@@ -12,8 +12,8 @@ import (
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/internal/bubble"
 	"github.com/heddle/heddle/policy"
+	"github.com/heddle/heddle/policy/policytest"
 	"github.com/heddle/heddle/queue"
-	"github.com/heddle/heddle/queue/queuetest"
 )
 
 func TestAgingGainsOneLevelForEachStep(t *testing.T) {
@@ -21,10 +21,10 @@ func TestAgingGainsOneLevelForEachStep(t *testing.T) {
 		for old := policy.Lowest; old < policy.Highest; old++ {
 			levels := time.Duration(policy.Highest-old) * time.Second
 			for wait, want := range map[time.Duration]policy.Priority{levels - 1: policy.Highest, levels: old} {
-				q := filled(queue.Aging(time.Second), queuetest.Spec{Priority: old})
+				q := filled(queue.Aging(time.Second), policytest.Spec{Priority: old})
 				bubble.Advance(wait)
 				assert.Equal(t, int64(old)+int64(wait/time.Second), q.Peek().Urgency)
-				q.Push(queuetest.Spec{Priority: policy.Highest}.Task())
+				q.Push(policytest.Spec{Priority: policy.Highest}.Task())
 				assert.Equal(t, want, q.Pop().Priority(), "%v after %v", old, wait)
 			}
 		}

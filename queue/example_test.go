@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/heddle/heddle/policy"
+	"github.com/heddle/heddle/policy/policytest"
 	"github.com/heddle/heddle/queue"
 	"github.com/heddle/heddle/queue/queuetest"
 )
@@ -12,7 +13,7 @@ import (
 func ExampleHeap() {
 	q := queue.Heap()()
 	for _, priority := range []policy.Priority{policy.Low, policy.High, policy.Normal} {
-		q.Push(queuetest.Spec{Priority: priority}.Task())
+		q.Push(policytest.Spec{Priority: priority}.Task())
 	}
 	fmt.Println(q.Pop().Priority(), q.Pop().Priority(), q.Pop().Priority())
 	// Output: high normal low

@@ -10,6 +10,7 @@ import (
 
 	"github.com/heddle/heddle/internal/bubble"
 	"github.com/heddle/heddle/policy"
+	"github.com/heddle/heddle/policy/policytest"
 	"github.com/heddle/heddle/queue"
 	"github.com/heddle/heddle/queue/queuetest"
 )
@@ -32,7 +33,7 @@ func TestBuiltInQueuesConform(t *testing.T) {
 func year(n int) time.Time { return time.Date(n, 1, 1, 0, 0, 0, 0, time.UTC) }
 
 // filled returns a queue with a task for each of specs, numbered from 0.
-func filled(factory queue.Factory, specs ...queuetest.Spec) queue.TaskQueue {
+func filled(factory queue.Factory, specs ...policytest.Spec) queue.TaskQueue {
 	q := factory()
 	var sequence uint64
 	for _, spec := range specs {
@@ -44,7 +45,7 @@ func filled(factory queue.Factory, specs ...queuetest.Spec) queue.TaskQueue {
 }
 
 func TestOrders(t *testing.T) {
-	specs := []queuetest.Spec{
+	specs := []policytest.Spec{
 		0: {Priority: policy.Lowest},
 		1: {Deadline: year(2100)},
 		2: {Priority: policy.Highest},
@@ -73,11 +74,11 @@ func TestOrders(t *testing.T) {
 }
 
 func TestUrgencyRanksTheHeadsOfDifferentQueues(t *testing.T) {
-	rising := []queuetest.Spec{{Priority: policy.Lowest}, {Priority: policy.Low}, {}, {Priority: policy.High}, {Priority: policy.Highest}}
-	for name, specs := range map[string][]queuetest.Spec{
+	rising := []policytest.Spec{{Priority: policy.Lowest}, {Priority: policy.Low}, {}, {Priority: policy.High}, {Priority: policy.Highest}}
+	for name, specs := range map[string][]policytest.Spec{
 		"heap":     rising,
 		"aging":    rising,
-		"deadline": append(rising, queuetest.Spec{Deadline: year(9999)}, queuetest.Spec{Deadline: year(2100)}, queuetest.Spec{Deadline: year(2050)}),
+		"deadline": append(rising, policytest.Spec{Deadline: year(9999)}, policytest.Spec{Deadline: year(2100)}, policytest.Spec{Deadline: year(2050)}),
 	} {
 		var urgencies []int64
 		for _, spec := range specs {
@@ -89,7 +90,7 @@ func TestUrgencyRanksTheHeadsOfDifferentQueues(t *testing.T) {
 
 func TestMemoryOfABurstIsGivenBack(t *testing.T) {
 	const burst = 100_000
-	tasks := []queue.Task{queuetest.Spec{}.Task(), queuetest.Spec{Deadline: year(2100)}.Task()}
+	tasks := []queue.Task{policytest.Spec{}.Task(), policytest.Spec{Deadline: year(2100)}.Task()}
 	for name, factory := range builtIn() {
 		q, before := factory(), bubble.LiveBytes()
 		for i := range burst {

@@ -95,7 +95,7 @@ func TestLoadKeepsToTheSizeLimit(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "app.yaml")
 	_, err := execconfig.Load(path)
 	require.ErrorIs(t, err, os.ErrNotExist)
-	full := []byte(strings.Repeat("#", execconfig.MaxSize))
+	full := []byte(strings.Repeat("#", 1<<20))
 	require.NoError(t, os.WriteFile(path, full, 0o600))
 	_, err = execconfig.Load(path)
 	require.NoError(t, err)

@@ -16,8 +16,8 @@ import (
 	"github.com/knadh/koanf/v2"
 )
 
-// MaxSize is the size in bytes of the largest file that is read.
-const MaxSize = 1 << 20
+// maxSize is the size in bytes of the largest file that is read.
+const maxSize = 1 << 20
 
 // Source is a parsed config, with the environment as it was then. Its methods
 // may be called concurrently.
@@ -31,7 +31,7 @@ type Source struct {
 	unterminated, sealed bool
 }
 
-// Load reads a YAML or JSON file.
+// Load reads a YAML or JSON file of at most 1 MiB.
 func Load(path string) (*Source, error) {
 	file := readFile(path)
 	if file.err != nil {
@@ -45,24 +45,24 @@ func Load(path string) (*Source, error) {
 	return source, nil
 }
 
-// readFile stops just past MaxSize, and leaves the refusal to Parse.
+// readFile stops just past maxSize, and leaves the refusal to Parse.
 func readFile(path string) reading {
 	file, err := os.Open(path) //nolint:gosec // The application chooses its config file.
 	if err != nil {
 		return reading{err: fmt.Errorf("execconfig: %w", err)}
 	}
-	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
 	if err := errors.Join(err, file.Close()); err != nil {
 		return reading{err: fmt.Errorf("execconfig: %w", err)}
 	}
 	return reading{data: data}
 }
 
-// Parse reads YAML or JSON text. origin names it in errors. With no data, the
+// Parse reads up to 1 MiB of YAML or JSON. origin names it in errors. With no data, the
 // environment alone counts.
 func Parse(origin string, data []byte) (*Source, error) {
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("execconfig: %s: larger than the limit of %d bytes", origin, MaxSize)
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("execconfig: %s: larger than the limit of %d bytes", origin, maxSize)
 	}
 	root, sealed, err := parseYAML(data)
 	if err != nil {

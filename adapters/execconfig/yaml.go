@@ -11,7 +11,7 @@ import (
 
 // Aliases let a small file stand for a huge one.
 const (
-	maxWeight = 4 * MaxSize
+	maxWeight = 4 * maxSize
 	maxHeight = 100
 )
 

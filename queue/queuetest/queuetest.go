@@ -1,5 +1,5 @@
-// Package queuetest checks task queues, and builds the tasks that their own
-// tests need.
+// Package queuetest checks task queues. To test a queue's own order, build
+// tasks with policytest.Spec.
 package queuetest
 
 import (
@@ -8,12 +8,8 @@ import (
 	"slices"
 
 	"github.com/heddle/heddle/internal/conformance"
-	"github.com/heddle/heddle/policy/policytest"
 	"github.com/heddle/heddle/queue"
 )
-
-// Spec is what a queue can see of a task. Its Task method returns a task to push.
-type Spec = policytest.Spec
 
 // TestQueue checks that the queues of factory keep the rules of
 // [queue.TaskQueue], and returns an error that describes each rule that they
