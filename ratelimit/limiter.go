@@ -28,7 +28,7 @@ type Config struct {
 // Limiter is an executor.RateLimiter. Executors that share one share its rates.
 //
 // It forgets a key about a second after that key's bucket has filled up. With
-// no keys left it has no timer, so it needs no closing. The zero Limiter limits
+// no keys left it has no timer, so it needs no closing. A nil or zero Limiter limits
 // nothing.
 type Limiter struct {
 	perKey func(key string) Limit
@@ -51,7 +51,7 @@ func New(config Config) (*Limiter, error) {
 // for "", and returns 0, or it takes none and returns how long until there is
 // one. It panics if Config.PerKey returns a bad limit.
 func (l *Limiter) Take(key string) (wait time.Duration) {
-	if key == "" && l.total == nil || key != "" && l.perKey == nil {
+	if l == nil || key == "" && l.total == nil || key != "" && l.perKey == nil {
 		return 0
 	}
 	l.mu.Lock()

@@ -64,6 +64,8 @@ func TestBurstAndThenTheRate(t *testing.T) {
 }
 
 func TestNoLimit(t *testing.T) {
+	var none *ratelimit.Limiter
+	assert.Zero(t, none.Take("")+none.Take("k"))
 	for _, limiter := range []*ratelimit.Limiter{{}, newLimiter(t, eachKey(ratelimit.Limit{}))} {
 		for range 100 {
 			assert.Zero(t, limiter.Take("")+limiter.Take("k"))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -39,6 +40,14 @@ func TestLatchWithMorePartiesThanWorkers(t *testing.T) {
 			assert.Zero(t, latch.Count())
 			return err
 		}
+	})
+}
+
+func TestZeroLatchIsAnError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var latch scope.Latch
+		latch.CountDown()
+		require.ErrorContains(t, latch.Wait(t.Context()), "use NewLatch")
 	})
 }
 

@@ -54,7 +54,7 @@ func newGroup(ctx context.Context, ex *executor.Executor, opts []Option) task.Gr
 // After Wait has returned, Go runs nothing and reports an error to the
 // executor's OnError.
 func (s *Scope) Go(ctx context.Context, fn func(context.Context) error, opts ...executor.Option) {
-	s.group.Go(ctx, fn, opts)
+	s.engine().Go(ctx, fn, opts)
 }
 
 // Wait returns when every task has ended, those added meanwhile too, and then
@@ -64,14 +64,22 @@ func (s *Scope) Go(ctx context.Context, fn func(context.Context) error, opts ...
 // or with [KeepGoing] all of them. A panic is joined to an earlier error, as a
 // *result.PanicError. It returns nil only if every task ran and returned nil.
 // It may be called again, but not by one of the scope's own tasks.
-func (s *Scope) Wait() error { return s.group.Wait() }
+func (s *Scope) Wait() error { return s.engine().Wait() }
 
 // Cancel ends the scope's context with cause, or with context.Canceled if that
 // is nil. Tasks that have not started never will.
-func (s *Scope) Cancel(cause error) { s.group.Cancel(cause) }
+func (s *Scope) Cancel(cause error) { s.engine().Cancel(cause) }
 
 // Context returns the context from which the tasks inherit their cancellation.
-func (s *Scope) Context() context.Context { return s.group.Context() }
+func (s *Scope) Context() context.Context { return s.engine().Context() }
+
+// engine catches a zero Scope, which a user of errgroup.Group may expect to work.
+func (s *Scope) engine() task.Group {
+	if s.group == nil {
+		return refuse(context.Background(), errors.New("a zero value has no executor; use New or NewResults"))
+	}
+	return s.group
+}
 
 // refused stands in for the group of a scope that had a bad argument.
 type refused struct{ ctx context.Context }

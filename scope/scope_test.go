@@ -202,6 +202,7 @@ func TestBadArguments(t *testing.T) {
 		for says, s := range map[string]*scope.Scope{
 			"ctx is nil":        scope.New(none, ex),
 			"executor is nil":   scope.New(ctx, nil),
+			"a zero value":      new(scope.Scope),
 			"executor.New":      scope.New(ctx, new(executor.Executor)),
 			"WithLimit: n is 0": scope.New(ctx, ex, scope.WithLimit(0)),
 			"WithPriority":      scope.New(ctx, ex, scope.WithTaskOptions(executor.WithPriority(99))),
