@@ -78,7 +78,7 @@ type team struct {
 	size int
 }
 
-var errNilExecutor = errors.New("heddle: the executor is nil; make one with executor.New")
+var errNilExecutor = errors.New("heddle: the executor is nil or was not made by executor.New")
 
 // New returns an executor, or an error that names each bad field of config. It
 // starts no goroutine until there is work.

@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/result"
@@ -29,10 +30,11 @@ type refusal struct {
 func (r *refusal) Unwrap() []error { return []error{result.ErrRejected, r.reason} }
 
 func (r *refusal) Error() string {
+	reason := strings.TrimPrefix(r.reason.Error(), "heddle: ") // ErrRejected has said that
 	if r.executor == "" {
-		return result.ErrRejected.Error() + ": " + r.reason.Error()
+		return result.ErrRejected.Error() + ": " + reason
 	}
-	return result.ErrRejected.Error() + " by executor " + r.executor + ": " + r.reason.Error()
+	return result.ErrRejected.Error() + " by executor " + r.executor + ": " + reason
 }
 
 func orElse(ctx, instead context.Context) context.Context {

@@ -61,7 +61,7 @@ type Job struct {
 func Start(ex *executor.Executor, schedule Schedule, fn func(context.Context) error, opts ...Option) (*Job, error) {
 	set, task, err := resolve(schedule, opts)
 	if ex == nil || ex.Context() == nil {
-		err = errors.Join(err, errors.New("periodic: Start: ex is nil or empty; make one with executor.New"))
+		err = errors.Join(err, errors.New("periodic: Start: the executor is nil or was not made by executor.New"))
 	}
 	if fn == nil {
 		err = errors.Join(err, errors.New("periodic: Start: fn is nil"))

@@ -53,7 +53,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		}
 		for _, none := range []*executor.Executor{nil, {}} {
 			_, err := periodic.Start(none, periodic.Every(second), nil)
-			require.ErrorContains(t, err, "ex is nil")
+			require.ErrorContains(t, err, "executor is nil")
 			require.ErrorContains(t, err, "fn is nil")
 		}
 		require.NoError(t, ex.Shutdown(t.Context()))

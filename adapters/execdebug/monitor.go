@@ -41,7 +41,7 @@ func New(opts ...Option) (*Monitor, error) {
 // among its observers, and a name that no other open executor of m has.
 func (m *Monitor) Watch(ex *executor.Executor) error {
 	if ex == nil || ex.Context() == nil {
-		return errors.New("execdebug: Watch: ex is nil or empty; make one with executor.New")
+		return errors.New("execdebug: Watch: the executor is nil or was not made by executor.New")
 	}
 	if !slices.Contains(ex.Config().Observers, executor.Observer(m)) {
 		return fmt.Errorf("execdebug: Watch: executor %q does not report to this monitor; add the monitor to its Config.Observers", ex.Name())

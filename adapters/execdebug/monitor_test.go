@@ -23,8 +23,8 @@ func TestNewNamesEachBadOption(t *testing.T) {
 
 func TestWatchRefusesWhatItCannotShow(t *testing.T) {
 	f := newFixture(t, executor.Config{})
-	require.ErrorContains(t, f.monitor.Watch(nil), "nil or empty")
-	require.ErrorContains(t, f.monitor.Watch(new(executor.Executor)), "nil or empty")
+	require.ErrorContains(t, f.monitor.Watch(nil), "executor is nil")
+	require.ErrorContains(t, f.monitor.Watch(new(executor.Executor)), "executor is nil")
 	require.ErrorContains(t, f.monitor.Watch(newFixture(t, executor.Config{}).ex), "Config.Observers")
 	require.ErrorContains(t, f.monitor.Watch(f.observed(executor.Config{})), `another executor is named "default"`)
 	require.NoError(t, f.monitor.Watch(f.ex), "a second call changes nothing")
