@@ -27,7 +27,9 @@ const (
 	DefaultQueueCapacity = 1024
 )
 
-// FullAction is what a submission does when there is no room for it.
+// FullAction is what a submission does when there is no room for it:
+// [Block], [Reject] or [CallerRuns]. Its String method gives the name in a config
+// file, such as "caller_runs".
 type FullAction = task.FullAction
 
 // The actions.
@@ -52,7 +54,8 @@ type Config struct {
 	// QueueCapacity is how many tasks may wait for each worker. 0 means
 	// DefaultQueueCapacity, and Unbounded lifts the limit.
 	QueueCapacity int
-	// WhenFull is what a submission does when no queue has room.
+	// WhenFull is what a submission does when no queue has room. The default
+	// is Block.
 	WhenFull FullAction
 	// DefaultTimeout applies to tasks without WithTimeout. 0 means none.
 	DefaultTimeout time.Duration

@@ -6,8 +6,13 @@
 // deadlock. No task is lost silently: what no future receives goes to
 // Config.OnError.
 //
-// A task's path leads through submit.go, place.go, inbox.go, line.go, loop.go,
-// run.go and finish.go. docs/architecture.md draws it.
+// Start with [New] and [Config]. An [Option] sets a task's timeout, priority,
+// key or retries. Packages scope, parallel and periodic build on this one, and
+// [Executor.Fork], [Executor.Spread], [Executor.Observed] and [ResolveOptions]
+// are there for such libraries.
+//
+// A worker is a queue and a place, which is the right to run one task. A task
+// that waits lends its place or gives it up. No goroutine is tied to a worker.
 package executor
 
 import (
@@ -23,8 +28,8 @@ import (
 // cacheLine separates fields that different cores write.
 type cacheLine struct{ _ [64]byte }
 
-// Executor runs tasks. Its methods may be called from any goroutine. Call
-// [Executor.Shutdown] when it is no longer needed.
+// Executor runs tasks. Make one with [New], and call [Executor.Shutdown] when it
+// is no longer needed. Its methods may be called from any goroutine.
 type Executor struct {
 	// Fixed by New.
 	config   Config
@@ -88,8 +93,8 @@ func New(config Config) (*Executor, error) { return build(config, false) }
 // goroutine that submits it, before the submission returns. Statuses, errors,
 // stats and observers are as in any executor. Dedicated tasks still get a
 // goroutine, and a task that waits for its key or its next attempt runs later.
-// The fields of config that concern workers, queues and Executor-wide rates
-// have no effect.
+// The fields of config that concern workers, queues and the total rate have no
+// effect.
 func NewInline(config Config) (*Executor, error) { return build(config, true) }
 
 func build(config Config, inline bool) (*Executor, error) {

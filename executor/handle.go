@@ -11,6 +11,7 @@ import (
 )
 
 // Handle is a future that also identifies, times and cancels its task.
+// [Start] returns one. Any number of goroutines may use it.
 type Handle[T any] task.Cell[T]
 
 // Start is [Submit] for a task that may need to be cancelled or timed.
@@ -31,13 +32,13 @@ func (h *Handle[T]) task() *task.Task { return (*task.Cell[T])(h).Task() }
 // Future returns the task's future.
 func (h *Handle[T]) Future() *result.Future[T] { return (*result.Future[T])(h) }
 
-// Get is [result.Future.Get].
+// Get waits for the result, as [result.Future.Get] does.
 func (h *Handle[T]) Get(ctx context.Context) (T, error) { return h.Future().Get(ctx) }
 
-// Done is [result.Future.Done].
+// Done returns a channel that is closed when the task has ended.
 func (h *Handle[T]) Done() <-chan struct{} { return h.Future().Done() }
 
-// Status is [result.Future.Status].
+// Status returns the status of the task.
 func (h *Handle[T]) Status() result.Status { return h.Future().Status() }
 
 // ID returns the task's Info.TaskID, or 0 if Start had no executor.

@@ -9,7 +9,8 @@ import (
 	"github.com/heddle/heddle/internal/task"
 )
 
-// Priority is how urgent a task is. A greater value is more urgent.
+// Priority is how urgent a task is: an integer from [Lowest] to [Highest], where
+// greater is more urgent. Its String method gives the name in lower case.
 type Priority = task.Priority
 
 // The priorities. Normal is the default.
@@ -22,11 +23,13 @@ const (
 )
 
 // Option is one setting of a task. Options are plain values that may be kept
-// and shared. Of two that set the same thing, the later wins. A bad one makes
-// the submission fail with an error that names it.
+// and shared. Of two that set the same thing, the later wins. The zero Option
+// does nothing, and a bad one makes the submission fail with an error that
+// names it.
 type Option = task.Option
 
-// Options is what a list of [Option] values comes to.
+// Options is what a list of [Option] values comes to, for reading: see
+// [ResolveOptions] and [Info]. Each field is named after the option that sets it.
 type Options struct {
 	Name, Key    string
 	Timeout      time.Duration // on a submitted task, with DefaultTimeout merged in
@@ -120,11 +123,12 @@ func WithWhenFull(action FullAction) Option {
 // RetryPolicy decides whether a task runs again. Package retry has one, with
 // backoff and jitter.
 //
-// Delay is called after each attempt that failed or ran past its timeout, with
-// the number of that attempt, from 1. It is called concurrently for different
-// tasks, and must not block. If the policy also has a method Validate() error,
-// WithRetry refuses one for which that fails.
+// If a policy also has a method Validate() error, [WithRetry] refuses one for
+// which that fails.
 type RetryPolicy = interface {
+	// Delay is called after each attempt that failed or ran past its timeout,
+	// with the number of that attempt, from 1. It is called concurrently for
+	// different tasks, and must not block.
 	Delay(attempt int, err error) (delay time.Duration, again bool)
 }
 

@@ -9,7 +9,8 @@ import (
 	"github.com/heddle/heddle/executor"
 )
 
-// Option is one setting of a job. A bad one is an error at [Start].
+// Option is one setting of a job. The zero Option does nothing, and a bad one is
+// an error at [Start].
 type Option struct{ apply func(*settings) error }
 
 type settings struct {
@@ -24,6 +25,7 @@ type settings struct {
 // lasts from its tick to the end of its last attempt.
 type Overlap int
 
+// The choices for [WithOverlap].
 const (
 	// SkipOverlap drops the tick. It is the default.
 	SkipOverlap Overlap = iota
@@ -38,6 +40,7 @@ const (
 // that is long enough for two or more to come due.
 type Missed int
 
+// The choices for [WithMissed].
 const (
 	// RunMissedOnce makes one run, for the latest tick. It is the default.
 	RunMissedOnce Missed = iota

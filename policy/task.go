@@ -6,7 +6,9 @@ import (
 	"github.com/heddle/heddle/internal/task"
 )
 
-// Priority is how urgent a task is. A greater value is more urgent.
+// Priority is the same type as executor.Priority: an integer from [Lowest] to
+// [Highest], where greater is more urgent. Its String method gives the name in
+// lower case.
 type Priority = task.Priority
 
 // The priorities. Normal is zero.

@@ -6,7 +6,8 @@ package queue
 
 import "github.com/heddle/heddle/policy"
 
-// Task is the read-only view of a task that plugins see.
+// Task is the read-only view of a task that plugins see. [policy.Task] has its
+// methods: Sequence, Priority, Deadline, Affinity, Key and Flags.
 type Task = policy.Task
 
 // Factory makes an empty queue. An executor calls it when a worker first needs

@@ -7,7 +7,8 @@ import (
 )
 
 // Future is the result of a task or a [Promise], which may not be there yet.
-// Any number of goroutines may use it.
+// Any number of goroutines may use it. Get one from executor.Submit or
+// [Promise.Future]: a zero Future never ends.
 type Future[T any] task.Cell[T]
 
 func (f *Future[T]) cell() *task.Cell[T] { return (*task.Cell[T])(f) }

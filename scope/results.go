@@ -24,7 +24,7 @@ func NewResults[T any](ctx context.Context, ex *executor.Executor, opts ...Optio
 	return &Results[T]{scope: Scope{newGroup(ctx, ex, opts)}}
 }
 
-// Go is [Scope.Go].
+// Go adds fn as a task, as [Scope.Go] does, and keeps its value for Wait.
 func (r *Results[T]) Go(ctx context.Context, fn func(context.Context) (T, error), opts ...executor.Option) {
 	r.mu.Lock()
 	index := len(r.values)
@@ -46,10 +46,10 @@ func (r *Results[T]) Wait() ([]T, error) {
 	return slices.Clip(r.values), err
 }
 
-// Cancel is [Scope.Cancel].
+// Cancel ends the scope's context with cause, as [Scope.Cancel] does.
 func (r *Results[T]) Cancel(cause error) { r.scope.Cancel(cause) }
 
-// Context is [Scope.Context].
+// Context returns the context from which the tasks inherit their cancellation.
 func (r *Results[T]) Context() context.Context { return r.scope.Context() }
 
 // onSuccess returns a task that hands the value of fn to keep. A nil fn stays

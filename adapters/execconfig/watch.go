@@ -15,6 +15,7 @@ import (
 // Reload is what came of a change to a watched file. Keys have the form
 // "executors.io.workers".
 type Reload struct {
+	// File is the path that was given to [Load].
 	File string
 	// Applied are the keys whose new values are now in force.
 	Applied []string

@@ -21,9 +21,12 @@ type Job struct {
 	Name string
 	// Executor is the name of the executor. "" means the default one.
 	Executor string
+	// Schedule says when Run is called.
 	Schedule periodic.Schedule
-	Run      func(context.Context) error
-	Options  []periodic.Option
+	// Run is the work. Its error goes to the executor's OnError.
+	Run func(context.Context) error
+	// Options set the jitter, the overlap and the rest.
+	Options []periodic.Option
 }
 
 // Periodic declares a job that starts with the application, and ends before the
