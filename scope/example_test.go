@@ -123,3 +123,31 @@ func ExampleBarrier() {
 	fmt.Println(next, err)
 	// Output: [10 20 30 0] <nil>
 }
+
+// A task that waits on a latch gives up its worker, so the others can run.
+func ExampleLatch() {
+	ctx, ex, stop := exampleExecutor()
+	defer stop()
+
+	loaded := scope.NewLatch(1)
+	s := scope.New(ctx, ex)
+	for range 3 {
+		s.Go(ctx, func(ctx context.Context) error {
+			err := loaded.Wait(ctx)
+			fmt.Println("serving")
+			return err
+		})
+	}
+	s.Go(ctx, func(context.Context) error {
+		fmt.Println("loaded")
+		loaded.CountDown()
+		return nil
+	})
+	fmt.Println(s.Wait())
+	// Output:
+	// loaded
+	// serving
+	// serving
+	// serving
+	// <nil>
+}

@@ -1,38 +1,20 @@
-package snippets_test
+package executor_test
 
 import (
 	"context"
 	"fmt"
 	"log"
 	"strings"
-	"testing"
 	"time"
-
-	"go.uber.org/goleak"
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/queue"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func say(text string) func(context.Context) error {
-	return func(context.Context) error {
-		_, err := fmt.Println(text)
-		return err
-	}
-}
-
-func Example_order() {
+func ExampleWithKey() {
+	ex, shutdown := newExecutor(executor.Config{Workers: 8})
+	defer shutdown()
 	ctx := context.Background()
-	ex, err := executor.New(executor.Config{Workers: 8})
-	check(err)
 	open, deposit, withdraw := say("open"), say("deposit"), say("withdraw")
 
 	for _, step := range []func(context.Context) error{open, deposit, withdraw} {
@@ -40,15 +22,14 @@ func Example_order() {
 			log.Fatal(err)
 		}
 	}
-
-	check(ex.Shutdown(ctx))
 	// Output:
 	// open
 	// deposit
 	// withdraw
 }
 
-func Example_tenantsTakeTurns() {
+// Keys take turns, so the small tenant does not wait for the big one's backlog.
+func ExampleConfig_keyLimit() {
 	config := executor.Config{
 		Workers: 32,
 		KeyLimit: func(key string) (running, queued int) {
@@ -59,16 +40,15 @@ func Example_tenantsTakeTurns() {
 		},
 	}
 
-	// One worker makes the order visible.
-	config.Workers = 1
-	ex, err := executor.New(config)
-	check(err)
-	ctx := context.Background()
+	config.Workers = 1 // makes the order visible
+	ex, shutdown := newExecutor(config)
+	defer shutdown()
 	ex.Pause()
 	for _, tenant := range []string{"big", "big", "big", "small"} {
-		check(ex.Post(ctx, say(tenant), executor.WithKey("tenant:"+tenant)))
+		if err := ex.Post(context.Background(), say(tenant), executor.WithKey("tenant:"+tenant)); err != nil {
+			log.Fatal(err)
+		}
 	}
-	check(ex.Shutdown(ctx))
 	// Output:
 	// big
 	// small
@@ -76,11 +56,17 @@ func Example_tenantsTakeTurns() {
 	// big
 }
 
-func Example_aging() {
+func ExampleConfig_aging() {
 	ex, err := executor.New(executor.Config{Queue: queue.Aging(250 * time.Millisecond)})
-
-	check(err)
-	check(ex.Post(context.Background(), say("tidy up"), executor.WithPriority(executor.Lowest)))
-	check(ex.Shutdown(context.Background()))
-	// Output: tidy up
+	if err != nil {
+		log.Fatal(err)
+	}
+	ctx := context.Background()
+	if err := ex.Post(ctx, say("tidy up"), executor.WithPriority(executor.Lowest)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(ex.Shutdown(ctx))
+	// Output:
+	// tidy up
+	// <nil>
 }

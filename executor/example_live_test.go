@@ -1,20 +1,22 @@
-package snippets_test
+package executor_test
 
 import (
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"log"
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/policy"
 	"github.com/heddle/heddle/waitstrategy"
 )
 
-func Example_pinnedTaskAfterAShrink() {
+// A task that is pinned to a removed worker moves to one that remains.
+func ExampleExecutor_Resize() {
+	ex, shutdown := newExecutor(executor.Config{Workers: 8})
+	defer shutdown()
 	ctx := context.Background()
-	ex, err := executor.New(executor.Config{Workers: 8})
-	check(err)
 	workerID := func(ctx context.Context) (int, error) {
 		info, _ := executor.Current(ctx)
 		return info.WorkerID, nil
@@ -22,38 +24,37 @@ func Example_pinnedTaskAfterAShrink() {
 
 	ex.Pause()
 	pinned := executor.Submit(ctx, ex, workerID, executor.WithAffinity(7))
-	err = ex.Resize(4)
+	if err := ex.Resize(4); err != nil {
+		log.Fatal(err)
+	}
 	ex.Resume()
 	fmt.Println(pinned.Get(ctx)) // worker 3
-
-	check(errors.Join(err, ex.Shutdown(ctx)))
 	// Output: 3 <nil>
 }
 
-func Example_swapPlugins() {
-	ex, err := executor.New(executor.Config{})
-	check(err)
+func ExampleExecutor_SetPolicy() {
+	ex, shutdown := newExecutor(executor.Config{})
+	defer shutdown()
 
-	err = errors.Join(
+	err := errors.Join(
 		ex.SetPolicy(policy.RoundRobin()),
 		ex.SetWaitStrategy(waitstrategy.Backoff()),
 	)
-
-	fmt.Println(ex.Config().Policy, ex.Config().Wait)
-	check(errors.Join(err, ex.Shutdown(context.Background())))
-	// Output: round_robin backoff
+	fmt.Println(ex.Config().Policy, ex.Config().Wait, err)
+	// Output: round_robin backoff <nil>
 }
 
-func Example_local() {
+func ExampleLocal() {
+	ex, shutdown := newExecutor(executor.Config{})
+	defer shutdown()
 	ctx := context.Background()
-	ex, err := executor.New(executor.Config{})
-	check(err)
 
 	buffers, err := executor.NewLocal(ex, func(context.Context) (*bytes.Buffer, error) {
 		return new(bytes.Buffer), nil
 	}, nil)
-
-	check(err)
+	if err != nil {
+		log.Fatal(err)
+	}
 
 	render := func(ctx context.Context) (string, error) {
 		buffer, err := buffers.Get(ctx)
@@ -64,8 +65,6 @@ func Example_local() {
 		buffer.WriteString("hello")
 		return buffer.String(), nil
 	}
-
 	fmt.Println(executor.Submit(ctx, ex, render).Get(ctx))
-	check(ex.Shutdown(ctx))
 	// Output: hello <nil>
 }

@@ -1,3 +1,0 @@
-// Package snippets has only tests: the code that docs/keys.md and docs/live.md
-// quote.
-package snippets
