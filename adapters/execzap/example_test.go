@@ -31,5 +31,5 @@ func Example() {
 	}
 	// Output:
 	// {"level":"info","msg":"executor started","executor":"default","workers":1,"queue_capacity":1024,"when_full":"block"}
-	// {"level":"error","msg":"task failed","executor":"default","task":"save","task_id":1,"worker":1,"status":"failed","error":"heddle: executor default: task \"save\" failed: disk is full"}
+	// {"level":"error","msg":"task failed","executor":"default","task":"save","task_id":2,"worker":1,"status":"failed","error":"heddle: executor default: task \"save\" failed: disk is full"}
 }
