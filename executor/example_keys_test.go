@@ -19,7 +19,7 @@ func ExampleWithKey() {
 
 	for _, step := range []func(context.Context) error{open, deposit, withdraw} {
 		if err := ex.Post(ctx, step, executor.WithKey("account:17")); err != nil {
-			log.Fatal(err)
+			fmt.Println("not accepted:", err)
 		}
 	}
 	// Output:
@@ -46,7 +46,7 @@ func ExampleConfig_keyLimit() {
 	ex.Pause()
 	for _, tenant := range []string{"big", "big", "big", "small"} {
 		if err := ex.Post(context.Background(), say(tenant), executor.WithKey("tenant:"+tenant)); err != nil {
-			log.Fatal(err)
+			fmt.Println("not accepted:", err)
 		}
 	}
 	// Output:

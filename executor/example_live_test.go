@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/policy"
@@ -25,7 +24,7 @@ func ExampleExecutor_Resize() {
 	ex.Pause()
 	pinned := executor.Submit(ctx, ex, workerID, executor.WithAffinity(7))
 	if err := ex.Resize(4); err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
 	}
 	ex.Resume()
 	fmt.Println(pinned.Get(ctx)) // worker 3
@@ -53,7 +52,8 @@ func ExampleLocal() {
 		return new(bytes.Buffer), nil
 	}, nil)
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 
 	render := func(ctx context.Context) (string, error) {

@@ -3,7 +3,6 @@ package executor_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/heddle/heddle/executor"
 )
@@ -22,7 +21,7 @@ func ExampleObserver() {
 	defer shutdown()
 
 	if err := ex.Post(context.Background(), say("hello"), executor.WithName("greet")); err != nil {
-		log.Fatal(err)
+		fmt.Println("not accepted:", err)
 	}
 	// Output:
 	// hello
