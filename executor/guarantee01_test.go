@@ -159,3 +159,13 @@ func TestGuarantee01OneEnding_TaskArrivesAsTheWorkerGoesToSleep(t *testing.T) {
 		})
 	})
 }
+
+func TestGuarantee01OneEnding_WaitIdleWaitsForAnEndingOnNoWorker(t *testing.T) {
+	slow := hooks{ended: func(context.Context, executor.Info) { time.Sleep(time.Second) }}
+	bubble(t, config{Observers: slow.only()}, func(t *testing.T, r *rig) {
+		r.Pause()
+		go r.start(r.never()).Cancel()
+		synctest.Wait()
+		assert.Equal(t, time.Second, elapsed(func() { r.idle() }))
+	})
+}

@@ -171,3 +171,12 @@ func TestGuarantee03Contexts_ScopesAndLoopsInheritToo(t *testing.T) {
 		}), context.DeadlineExceeded)
 	})
 }
+
+func TestGuarantee03Contexts_WithCancellationEndsATaskThatNeverCallsDone(t *testing.T) {
+	eachBubble(t, config{Workers: 1}, allWays, func(t *testing.T, r *rig, submit way) {
+		further := executor.WithCancellation(within(t, time.Second))
+		submit(t.Context(), r, after(time.Minute, context.Context.Err), further)
+		submit(t.Context(), r, r.never(), further)
+		assert.EqualValues(t, 2, r.idle().TimedOut)
+	})
+}

@@ -68,6 +68,10 @@ func TestGuarantee04NothingSilent_DroppedPostedTasks(t *testing.T) {
 		"was dropped: context deadline exceeded": func(r *rig) {
 			r.post(r.never(), executor.WithDeadline(time.Now().Add(time.Second)))
 		},
+		": 1 posted task": func(r *rig) {
+			r.post(r.never())
+			assert.Error(r.t, r.Shutdown(ended(nil)))
+		},
 		"100 posted tasks were dropped": func(r *rig) {
 			for range 100 {
 				r.post(r.never())

@@ -121,3 +121,12 @@ func TestGuarantee05Limit_CallerOfALoopBorrowsAPlaceAndCallerOfGetDoesNot(t *tes
 		assert.True(t, borrowed)
 	})
 }
+
+func TestGuarantee05Limit_TaskOnARemovedWorkerStillCounts(t *testing.T) {
+	bubble(t, config{Workers: 2}, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Second, r.hold(executor.WithAffinity(1)))
+		time.AfterFunc(time.Minute, r.hold(executor.WithAffinity(2)))
+		require.NoError(t, r.Resize(1))
+		assert.Equal(t, time.Minute, elapsed(func() { r.run(nothing) }))
+	})
+}

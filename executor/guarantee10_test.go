@@ -115,3 +115,18 @@ func TestGuarantee10Keys_KeyWithNoTasksHoldsNoMemory(t *testing.T) {
 	r.idle()
 	assert.Less(t, liveHeap()-before, heapSlack)
 }
+
+func TestGuarantee10Keys_SeveralAtOnceStillStartInOrder(t *testing.T) {
+	limits := func(string) (running, queued int) { return 5, 0 }
+	bubble(t, config{Workers: 1, KeyLimit: limits}, func(t *testing.T, r *rig) {
+		release := r.hold()
+		var order list[executor.Priority]
+		for priority := executor.Lowest; priority <= executor.Highest; priority++ {
+			r.post(order.adds(priority), executor.WithKey("k"), executor.WithPriority(priority))
+		}
+		release()
+		r.idle()
+		assert.Len(t, order.All(), 5)
+		assert.IsIncreasing(t, order.All())
+	})
+}

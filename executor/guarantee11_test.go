@@ -194,3 +194,21 @@ func TestGuarantee11Shutdown_RefusesNewWorkAfterCancellingToo(t *testing.T) {
 		}
 	})
 }
+
+func TestGuarantee11Shutdown_WaitsForAGoroutineThatOutlastsTheTasks(t *testing.T) {
+	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		local, err := executor.NewLocal(r.Executor, valued(nothing), func(int) error { return takes(time.Second)(t.Context()) })
+		require.NoError(t, err)
+		r.run(func(ctx context.Context) error { return errOf(ctx, local) })
+		assert.Equal(t, time.Second, elapsed(func() { require.NoError(t, r.Shutdown(t.Context())) }))
+	})
+}
+
+func TestGuarantee11Shutdown_DrainRefusesTheTasksOfAnotherExecutor(t *testing.T) {
+	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		r.hold()
+		r.beginShutdown()
+		err := newRig(t, tiny).call(t.Context(), func(ctx context.Context) error { return r.Post(ctx, r.never()) })
+		assert.ErrorIs(t, err, result.ErrShutdown)
+	})
+}

@@ -3,6 +3,7 @@ package executor_test
 import (
 	"context"
 	"runtime"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -202,4 +203,16 @@ func TestGuarantee12Tidy_WorksInOneBubbleAfterAnother(t *testing.T) {
 			assert.Equal(t, 3*time.Hour, h.Duration())
 		})
 	}
+}
+
+// The burst is so long that even one pointer for each task would show.
+func TestGuarantee12Tidy_BufferOfALongStreamIsGivenBack(t *testing.T) {
+	r := newRig(t, config{Workers: 1, QueueCapacity: executor.Unbounded})
+	before := liveHeap()
+	r.Pause()
+	_, err := r.PostAll(t.Context(), slices.Repeat([]job{nothing}, heapSlack/4))
+	require.NoError(t, err)
+	r.Resume()
+	r.idle()
+	assert.Less(t, liveHeap()-before, heapSlack)
 }

@@ -70,7 +70,7 @@ var edits = map[int][]edit{
 		{"running tasks' contexts do not end", "internal/task/host.go", "s.cancel(cause)", "_ = s"},
 	},
 	12: {
-		{"a timer repeats on an idle executor", "executor/keycycle.go", "k.watchdog = nil; k.isAwaited()", "k.watchdog = nil; true"},
+		{"a timer repeats on an idle executor", "executor/sweep.go", "if e.room.blocked.Load() > 0 {", "if true {"},
 		{"a future keeps its closure", "internal/task/cell.go", "{ c.fn = nil }", "{}"},
 		{"a posted task keeps its poster", "internal/task/task.go", "return from.Values()", "return from"},
 		{"a burst's buffer is kept", "executor/take.go", "w.batch = nil", ""},
