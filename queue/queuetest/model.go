@@ -35,11 +35,11 @@ func (m *model) pop() error {
 	task := m.queue.Pop()
 	switch {
 	case task == queue.Task{}:
-		return fmt.Errorf("Pop returned no task, with %d still to come", len(m.held))
+		return fmt.Errorf("its Pop returned no task, with %d still to come", len(m.held))
 	case !m.held[task]:
-		return fmt.Errorf("Pop returned task %d, which was popped, deleted or never pushed there", task.Sequence())
+		return fmt.Errorf("its Pop returned task %d, which was popped, deleted or never pushed there", task.Sequence())
 	case head.Task != task:
-		return fmt.Errorf("Peek showed task %d, and Pop returned task %d", head.Task.Sequence(), task.Sequence())
+		return fmt.Errorf("its Peek showed task %d, and Pop returned task %d", head.Task.Sequence(), task.Sequence())
 	}
 	delete(m.held, task)
 	m.popped = append(m.popped, task)

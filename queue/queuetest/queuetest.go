@@ -124,7 +124,7 @@ func checkPlainUrgency(factory queue.Factory) error {
 		}
 		urgency = first
 	}
-	return fmt.Errorf("Peek gave it %d just after its Push", urgency)
+	return fmt.Errorf("the urgency was %d just after its Push", urgency)
 }
 
 func checkFirm(factory queue.Factory) error {

@@ -77,19 +77,19 @@ func TestAnyOrderPasses(t *testing.T) {
 func TestBrokenQueuesFail(t *testing.T) {
 	shared := queue.LIFO()()
 	for want, factory := range map[string]queue.Factory{
-		"factory is nil":             nil,
-		"factory returned nil":       func() queue.TaskQueue { return nil },
-		"step must be positive":      queue.Aging(0),
-		"a queue of its own":         func() queue.TaskQueue { return shared },
-		"a burst comes out whole":    factoryOf[bounded],
-		"which was popped":           factoryOf[doubling],
-		"Peek showed":                factoryOf[wrongHead],
-		"returned no task":           factoryOf[emptyHanded],
-		"did not ask about":          factoryOf[deaf],
-		"in any order: Pop returned": factoryOf[forgetful],
-		"keeps the order":            factoryOf[reversing],
-		"urgency 0":                  factoryOf[alarmist],
-		"overtook a Firm head":       factoryOf[falselyFirm],
+		"factory is nil":                 nil,
+		"factory returned nil":           func() queue.TaskQueue { return nil },
+		"step must be positive":          queue.Aging(0),
+		"a queue of its own":             func() queue.TaskQueue { return shared },
+		"a burst comes out whole":        factoryOf[bounded],
+		"which was popped":               factoryOf[doubling],
+		"Peek showed":                    factoryOf[wrongHead],
+		"returned no task":               factoryOf[emptyHanded],
+		"did not ask about":              factoryOf[deaf],
+		"in any order: its Pop returned": factoryOf[forgetful],
+		"keeps the order":                factoryOf[reversing],
+		"urgency 0":                      factoryOf[alarmist],
+		"overtook a Firm head":           factoryOf[falselyFirm],
 	} {
 		assert.ErrorContains(t, queuetest.TestQueue(factory), want)
 	}
