@@ -66,6 +66,9 @@ func (f *Fleet) disconnect() error {
 	if f.conn != nil {
 		f.conn.Close()
 	}
+	if f.js != nil {
+		f.js.CleanupPublisher()
+	}
 	if f.embedded != nil {
 		return f.embedded.stop()
 	}

@@ -60,14 +60,7 @@ func newEnvelope(ctx context.Context, id string, arg []byte, o options) envelope
 }
 
 // decodeEnvelope accepts only an envelope that a worker can act on.
-func decodeEnvelope(data []byte) (envelope, error) {
-	if e, ok := cutPlain(data); ok {
-		return e, nil
-	}
-	return unmarshalEnvelope(data)
-}
-
-func unmarshalEnvelope(data []byte) (e envelope, err error) {
+func decodeEnvelope(data []byte) (e envelope, err error) {
 	err = json.Unmarshal(data, &e)
 	switch {
 	case e.Version != version && (err == nil || e.Version != 0):

@@ -49,18 +49,12 @@ func FuzzEnvelope(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		status, value, err := decodeOutcome(data)
-		generalStatus, generalValue, _ := unmarshalOutcome(data)
-		require.Equal(t, []any{generalStatus, generalValue}, []any{status, value})
+		status, _, err := decodeOutcome(data)
 		require.True(t, status.Final())
 		require.Equal(t, status == result.Completed, err == nil)
 		require.Equal(t, data, letterOf(&jetstream.RawStreamMsg{Data: data}).Envelope)
 
-		e, err := decodeEnvelope(data)
-		general, generalErr := unmarshalEnvelope(data)
-		require.Equal(t, generalErr, err)
-		require.Equal(t, general, e)
-		if err == nil {
+		if e, err := decodeEnvelope(data); err == nil {
 			requireUsable(t, e)
 		}
 	})
@@ -86,9 +80,7 @@ func requireUsable(t *testing.T, e envelope) {
 
 	written, err := json.Marshal(e)
 	require.NoError(t, err)
-	quick, err := e.encode()
-	require.NoError(t, err)
-	again, err := decodeEnvelope(quick)
+	again, err := decodeEnvelope(written)
 	require.NoError(t, err)
 	rewritten, err := json.Marshal(again)
 	require.NoError(t, err)

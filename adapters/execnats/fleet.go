@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,10 +23,9 @@ type Fleet struct {
 	config Config
 	layout layout
 	streams
-	conn      *nats.Conn
-	js        jetstream.JetStream
-	publisher *publisher
-	embedded  *embedded // nil with a URL
+	conn     *nats.Conn
+	js       jetstream.JetStream
+	embedded *embedded // nil with a URL
 	// maxPayload is the server's limit on a message, less room for headers.
 	maxPayload int
 
@@ -79,13 +79,13 @@ func (f *Fleet) open(ctx context.Context) (err error) {
 		return err
 	}
 	f.maxPayload = int(f.conn.MaxPayload()) - headerRoom
-	if f.js, err = jetstream.New(f.conn); err != nil {
+	f.js, err = jetstream.New(f.conn,
+		jetstream.WithPublishAsyncTimeout(requestTimeout),
+		// Each publish has a goroutine waiting for it, which is limit enough.
+		jetstream.WithPublishAsyncMaxPending(math.MaxInt))
+	if err != nil {
 		return fmt.Errorf("execnats: %w", err)
 	}
-	if f.publisher, err = newPublisher(f.conn); err != nil {
-		return fmt.Errorf("execnats: %w", err)
-	}
-	f.spawn(func() { f.publisher.watch(f.life) })
 	return f.openStreams(ctx)
 }
 

@@ -45,13 +45,6 @@ func clip(text string, limit int) string {
 
 // decodeOutcome reads what a future needs. Bad data is a failure.
 func decodeOutcome(data []byte) (status result.Status, value []byte, err error) {
-	if value, ok := cutLastField(data, plainSuccess); ok {
-		return result.Completed, value, nil
-	}
-	return unmarshalOutcome(data)
-}
-
-func unmarshalOutcome(data []byte) (status result.Status, value []byte, err error) {
 	var o outcome
 	if err := json.Unmarshal(data, &o); err != nil {
 		return result.Failed, nil, fmt.Errorf("execnats: the outcome cannot be decoded: %w", err)
@@ -90,11 +83,11 @@ func (e *remoteError) Unwrap() []error { return e.matches }
 // storeOutcome stores o, unless the task has an outcome. That rule is what
 // gives a task one ending when a worker, a second run and Cancel race.
 func (f *Fleet) storeOutcome(ctx context.Context, id string, o outcome) error {
-	data, err := o.encode()
+	data, err := json.Marshal(o)
 	if err == nil && len(data) > f.maxPayload+headerRoom/2 {
 		// The value was checked, so only the texts can be at fault.
 		o.Error, o.Panic, o.Stack = clip(o.Error, headerRoom/32), "", ""
-		data, err = o.encode()
+		data, err = json.Marshal(o)
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package execnats
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -31,7 +32,7 @@ func (f *Fleet) newSubmission(ctx context.Context, kind string, arg []byte, o op
 		id = keyedOrigin + "." + s.route.key
 	}
 	s.envelope = newEnvelope(ctx, id, arg, o)
-	if s.data, err = s.envelope.encode(); err != nil {
+	if s.data, err = json.Marshal(s.envelope); err != nil {
 		return s, fmt.Errorf("execnats: the task cannot be encoded: %w", err)
 	}
 	return s, f.checkSize("task", s.data)

@@ -46,6 +46,13 @@ func TestStoredEnvelopeOfVersion1StillRuns(t *testing.T) {
 	assert.JSONEq(t, `{"v":1,"status":"completed","value":42}`, string(outcome.Data))
 }
 
+func TestUnusedFieldsAreNotStored(t *testing.T) {
+	r := newRig(t, execnats.Config{})
+	h := double.Start(r.ctx, r.fleet, 21, executor.Detached())
+	task := must(must(r.js.Stream(r.ctx, "heddle_TASKS")).GetMsg(r.ctx, 1))
+	assert.JSONEq(t, `{"v":1,"id":"`+h.ID()+`","awaited":true,"arg":21}`, string(task.Data))
+}
+
 func TestStoredRecordsOfVersion1AreStillHonoured(t *testing.T) {
 	r := newRig(t, execnats.Config{})
 	require.NoError(t, r.serve(1, double.Handler(doubling)).Stop(r.ctx))
