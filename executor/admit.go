@@ -119,8 +119,7 @@ func (e *Executor) enterDedicated(s *submission) answer {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.spawn(func() {
-		var none *worker
-		e.run(t, &none)
+		e.run(t, new(seat))
 	})
 	return accepted
 }
@@ -139,8 +138,7 @@ func (e *Executor) runOnCaller(s *submission) {
 			}
 		}
 	}
-	var none *worker
-	e.run(s.task, &none)
+	e.run(s.task, new(seat))
 }
 
 // requeue puts an accepted task, which the caller has taken, in a queue.

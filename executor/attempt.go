@@ -34,9 +34,9 @@ func (e *Executor) newAttempt(t *task.Task, unlimited bool) *task.Task {
 }
 
 // concludeAttempt ends an attempt, and then ends t or holds it for another.
-func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, place **worker) {
+func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, seat *seat) {
 	attempt.History().Finished.Store(e.now())
-	e.end(attempt, end.status, end.err, place)
+	e.end(attempt, end.status, end.err, seat)
 
 	var delay time.Duration
 	retry := false
@@ -46,7 +46,7 @@ func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, place **wo
 			e.nap(t, delay, end.err)
 			return
 		}
-		e.finish(t, end, place)
+		e.finish(t, end, seat)
 	}()
 	if end.err == nil || end.late || end.status == task.Cancelled || hasPanic(end.err) || t.Over() {
 		return
@@ -76,7 +76,7 @@ func (e *Executor) nap(t *task.Task, delay time.Duration, failure error) {
 	state := t.Load()
 	e.workerOf(state).retries.Add(1)
 	if state.Has(task.Away) {
-		e.vacate(t)
+		e.vacate(t, new(seat))
 	}
 	e.lobby.reenter(func() { e.lobby.in[unpinned].Add(1) })
 

@@ -14,7 +14,7 @@ func (e *Executor) await(ctx context.Context, t *task.Task) {
 	}
 	waiter := task.Caller(ctx)
 	if waiter != nil && t.Load().Ready() && t.Parent().Owner() == waiter && endsWith(ctx, waiter) {
-		e.lend(waiter, func(place **worker) { e.runIfReady(t, place, task.Inlined) })
+		e.lend(waiter, func(seat *seat) { e.runIfReady(t, seat, task.Inlined) })
 		if t.Load().Ended() {
 			return
 		}

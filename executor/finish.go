@@ -12,7 +12,7 @@ import (
 //  2. the observers, OnError and OnDone
 //  3. the key and the scope, which may queue further tasks
 //  4. the count, by which WaitIdle knows that all of the above is done
-func (e *Executor) finish(t *task.Task, end ending, place **worker) {
+func (e *Executor) finish(t *task.Task, end ending, seat *seat) {
 	history := t.History()
 	if history != nil {
 		history.Finished.Store(e.now())
@@ -23,42 +23,42 @@ func (e *Executor) finish(t *task.Task, end ending, place **worker) {
 	if end.unrun && !end.refused && e.phase.Load() == aborting {
 		e.cancelled.Add(1)
 	}
-	state := e.end(t, end.status, end.err, place)
+	state := e.end(t, end.status, end.err, seat)
 	// The callbacks are users' code, and may call Goexit.
-	defer e.settle(t, state, end, *place)
+	defer e.settle(t, state, end, seat.place)
 	e.tell(t, history, state, end)
 }
 
 // complete is finish for a success that step 2 has nobody to tell of.
-func (e *Executor) complete(t *task.Task, place **worker) {
+func (e *Executor) complete(t *task.Task, seat *seat) {
 	state := t.End(task.Completed, nil)
 	if state.Has(entangled) {
-		e.untangle(t, state, place)
+		e.untangle(t, state, seat)
 	}
 	t.Drop()
-	if state.Has(task.Member) || t.Key != "" || *place == nil {
-		e.settle(t, state, ending{status: task.Completed}, *place)
+	if state.Has(task.Member) || t.Key != "" || seat.place == nil {
+		e.settle(t, state, ending{status: task.Completed}, seat.place)
 	} else {
 		e.workerOf(state).endings(task.Completed).Add(1)
 	}
 }
 
 // end is step 1. It returns the state before.
-func (e *Executor) end(t *task.Task, status task.Status, err error, place **worker) task.State {
+func (e *Executor) end(t *task.Task, status task.Status, err error, seat *seat) task.State {
 	state := t.End(status, err)
-	e.untangle(t, state, place)
+	e.untangle(t, state, seat)
 	return state
 }
 
 const entangled = task.Belled | task.Away | task.Lending
 
 // untangle wakes the waiter of a task that has just ended, and takes its place back.
-func (e *Executor) untangle(t *task.Task, state task.State, place **worker) {
+func (e *Executor) untangle(t *task.Task, state task.State, seat *seat) {
 	if state.Has(task.Belled) {
 		e.bellOf(t).ring <- struct{}{}
 	}
 	if state.Has(task.Away | task.Lending) {
-		*place = e.vacate(t)
+		e.vacate(t, seat)
 	}
 }
 
@@ -135,7 +135,6 @@ func (e *Executor) drop(t *task.Task, cause error) bool {
 	if cause != nil {
 		t.Stop(cause)
 	}
-	var none *worker
-	e.finish(t, skipped(t), &none)
+	e.finish(t, skipped(t), new(seat))
 	return true
 }

@@ -168,10 +168,10 @@ func (g *group) awaitCrew() {
 	}
 	if owner != nil {
 		defer owner.DependOn(g.node)()
-		e.lend(owner, func(place **worker) {
-			if t := e.stealFork(*place, g); t != nil {
+		e.lend(owner, func(seat *seat) {
+			if t := e.stealFork(seat.place, g); t != nil {
 				feed()
-				e.run(t, place)
+				e.run(t, seat)
 			}
 		})
 	}

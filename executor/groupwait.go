@@ -81,25 +81,25 @@ func (g *group) takePart() {
 	switch {
 	case g.pending.Load() == 0 || e.inline:
 	case owner != nil:
-		e.lend(owner, func(place **worker) { g.runMembers(place, task.Inlined) })
+		e.lend(owner, func(seat *seat) { g.runMembers(seat, task.Inlined) })
 	default:
-		place := e.borrow()
-		defer func() { e.release(place) }()
-		g.runMembers(&place, 0)
+		borrowed := seat{place: e.borrow()}
+		defer func() { e.release(borrowed.place) }()
+		g.runMembers(&borrowed, 0)
 	}
 }
 
-func (g *group) runMembers(place **worker, flags task.State) {
+func (g *group) runMembers(seat *seat, flags task.State) {
 	var buffer [16]*task.Task
-	for batch := buffer[:0]; *place != nil; {
+	for batch := buffer[:0]; seat.place != nil; {
 		if batch = g.untried(batch[:0]); len(batch) == 0 {
 			return
 		}
 		for _, t := range batch {
-			if *place == nil || g.ex.attention.Load() {
+			if seat.place == nil || g.ex.attention.Load() {
 				return
 			}
-			g.ex.runIfReady(t, place, flags)
+			g.ex.runIfReady(t, seat, flags)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -221,5 +222,28 @@ func TestGuarantee07Nesting_DedicatedTasksTalkAndAlwaysRun(t *testing.T) {
 		release()
 		assert.EqualValues(t, 1, r.idle().Cancelled)
 		assert.Len(t, seen.All(), 3)
+	})
+}
+
+func TestGuarantee07Nesting_WaiterKeepsItsClaimWhenItsChildEndsWithoutThePlace(t *testing.T) {
+	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		// The child lends the place on and stops waiting, and its OnDone keeps the
+		// parent from noticing until after the place has come free.
+		child := func(ctx context.Context) error {
+			impatient, cancel := context.WithTimeout(ctx, time.Second)
+			defer cancel()
+			assert.ErrorIs(t, r.call(impatient, takes(2*time.Second), executor.Detached()), context.DeadlineExceeded)
+			return nil
+		}
+		var parentDone atomic.Bool
+		r.run(func(ctx context.Context) error {
+			defer parentDone.Store(true)
+			return errors.Join(
+				r.Post(ctx, func(context.Context) error {
+					assert.True(t, parentDone.Load(), "an unrelated task ran in the waiter's place")
+					return nil
+				}),
+				r.call(ctx, child, executor.OnDone(func(error) { time.Sleep(time.Minute) })))
+		})
 	})
 }

@@ -60,8 +60,7 @@ func (e *Executor) Clear() int {
 	taken := e.takeAll(e.unstarted())
 	despiteGoexit(taken, func(t *task.Task) {
 		t.Stop(errCleared)
-		var none *worker
-		e.finish(t, skipped(t), &none)
+		e.finish(t, skipped(t), new(seat))
 	})
 	return len(taken)
 }

@@ -108,9 +108,8 @@ func (e *Executor) breakCycle(k *key) bool {
 	if !e.take(first.victim) {
 		return false
 	}
-	var none *worker
 	err := fmt.Errorf("%w: the task needs key %q, whose holder waits for it", result.ErrDeadlock, k.name)
-	e.finish(first.victim, ending{status: task.Failed, err: err, unrun: true}, &none)
+	e.finish(first.victim, ending{status: task.Failed, err: err, unrun: true}, new(seat))
 	return true
 }
 

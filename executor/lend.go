@@ -6,21 +6,20 @@ import (
 
 // lend lets use run tasks in the place of the running task waiter, on this
 // goroutine. It takes no lock, and so does nothing if anything is unusual.
-// use must leave in *place what it holds at the end.
-func (e *Executor) lend(waiter *task.Task, use func(place **worker)) {
+func (e *Executor) lend(waiter *task.Task, use func(seat *seat)) {
 	state := waiter.Load()
 	if waiter.Host != &e.host || state.Status() != task.Running || state.Has(task.Away|task.Lending) ||
 		state.Deep() || e.attention.Load() || !waiter.Swap(state, state|task.Lending) {
 		return
 	}
 	lent := e.workerOf(state)
-	place := lent
-	defer func() { e.takeBack(waiter, lent, place) }()
-	use(&place)
+	loan := seat{place: lent, lender: waiter}
+	defer e.takeBack(waiter, lent, &loan)
+	use(&loan)
 }
 
-func (e *Executor) takeBack(waiter *task.Task, lent, returned *worker) {
-	for returned == lent {
+func (e *Executor) takeBack(waiter *task.Task, lent *worker, loan *seat) {
+	for loan.place == lent {
 		state := waiter.Load()
 		if !state.Has(task.Lending) || state.Ended() {
 			break
@@ -31,32 +30,37 @@ func (e *Executor) takeBack(waiter *task.Task, lent, returned *worker) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	s := e.stayOf(waiter)
-	if s != nil {
-		s.waits--
+	if s := e.stayOf(waiter); s != nil {
+		if s.waits--; loan.lender == nil {
+			e.arrange(s)
+		}
 	}
-	e.repay(s, returned)
+	e.repay(loan)
 }
 
-// repay ends a loan from s, which may be nil. It needs mu.
-func (e *Executor) repay(s *stay, w *worker) {
-	if s != nil && !s.ended {
-		s.loans--
-		if s.place == nil {
-			s.place, w = w, nil
+// repay ends a loan and empties its seat. It needs mu.
+func (e *Executor) repay(loan *seat) {
+	w, lender := loan.place, loan.lender
+	*loan = seat{}
+	if lender != nil {
+		if s := e.stayOf(lender); s != nil {
+			s.loans--
+			if s.place == nil {
+				s.place, w = w, nil
+			}
+			e.arrange(s)
 		}
-		e.arrange(s)
 	}
 	if w != nil {
 		e.releaseLocked(w)
 	}
 }
 
-// runIfReady runs t in *place unless it has been claimed or is pinned elsewhere.
-func (e *Executor) runIfReady(t *task.Task, place **worker, flags task.State) {
-	if from, ok := claim(t, (*place).id, flags); ok {
+// runIfReady runs t in seat unless it has been claimed or is pinned elsewhere.
+func (e *Executor) runIfReady(t *task.Task, seat *seat, flags task.State) {
+	if from, ok := claim(t, seat.place.id, flags); ok {
 		e.plucked(from)
-		e.run(t, place)
+		e.run(t, seat)
 	}
 }
 
@@ -91,7 +95,7 @@ func (e *Executor) fill(s *stay) {
 		e.unlist(s)
 		s.place = nil
 		s.loans++
-		e.spawn(func() { e.runBorrowed(t, from, w, s) })
+		e.spawn(func() { e.runBorrowed(t, from, &seat{w, s.task}) })
 	}
 }
 
@@ -103,7 +107,7 @@ func (e *Executor) fillIdle(w *worker) {
 	}
 	if t, from := e.claimWanted(w); t != nil {
 		e.occupy(w)
-		e.spawn(func() { e.runBorrowed(t, from, w, nil) })
+		e.spawn(func() { e.runBorrowed(t, from, &seat{place: w}) })
 	}
 }
 
@@ -136,12 +140,12 @@ func (e *Executor) fillOffers() {
 	}
 }
 
-func (e *Executor) runBorrowed(t *task.Task, from task.State, place *worker, lender *stay) {
+func (e *Executor) runBorrowed(t *task.Task, from task.State, loan *seat) {
 	defer func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		e.repay(lender, place)
+		e.repay(loan)
 	}()
 	e.plucked(from)
-	e.run(t, &place)
+	e.run(t, loan)
 }

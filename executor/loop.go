@@ -11,14 +11,14 @@ import (
 
 // shift is what a worker goroutine knows about itself.
 type shift struct {
-	place     *worker // nil once it has gone to another goroutine
+	seat
 	searching bool
 	bell      chan bool
 }
 
 // work is the body of a worker goroutine. It starts as a searcher.
 func (e *Executor) work(w *worker) {
-	s := shift{place: w, searching: true}
+	s := shift{seat: seat{place: w}, searching: true}
 	// After a Goexit the place passes to a new goroutine.
 	defer func() {
 		if s.searching {
@@ -39,7 +39,7 @@ func (e *Executor) work(w *worker) {
 			s.searching = false
 			e.stopSearching()
 		}
-		e.run(t, &s.place)
+		e.run(t, &s.seat)
 		if w := s.place; w != nil && w.yieldIn > 0 {
 			if w.yieldIn--; w.yieldIn == 0 {
 				runtime.Gosched()

@@ -65,7 +65,6 @@ func (e *Executor) lapsed(t *task.Task) ending {
 func (e *Executor) refuse(t *task.Task, end ending) error {
 	end.refused = true
 	t.Set(task.Taken)
-	var none *worker
-	e.finish(t, end, &none)
+	e.finish(t, end, new(seat))
 	return end.err
 }

@@ -2,18 +2,24 @@ package executor
 
 import "github.com/heddle/heddle/internal/task"
 
-// run takes a claimed task to its ending. *place is the place that the caller
-// holds for it, or nil. The task may lend or give up that place, so on return,
-// and during a Goexit, *place is what the caller holds then.
-func (e *Executor) run(t *task.Task, place **worker) {
+// seat is the place that a goroutine holds for the tasks that it runs, or none.
+// A task may lend or give up that place, so after a run, and during a Goexit,
+// the seat has what the goroutine holds then.
+type seat struct {
+	place  *worker
+	lender *task.Task // the waiter that is owed the place, or nil
+}
+
+// run takes a claimed task to its ending.
+func (e *Executor) run(t *task.Task, seat *seat) {
 	history := t.History()
 	if t.MayBeOver() && t.Over() && !t.Dedicated {
 		t.Set(task.Taken)
-		e.finish(t, skipped(t), place)
+		e.finish(t, skipped(t), seat)
 		return
 	}
 	var timed stopwatch
-	if w := *place; w != nil {
+	if w := seat.place; w != nil {
 		if !t.Load().Has(task.Inlined) {
 			if code, name := t.Code(), nameOf(t); !w.shows(code, name) {
 				w.show(code, name)
@@ -30,13 +36,13 @@ func (e *Executor) run(t *task.Task, place **worker) {
 	defer func() {
 		if !returned {
 			end := ending{status: task.Failed, err: newPanicError(recover()), panicked: true}
-			e.conclude(t, self, end, place)
+			e.conclude(t, self, end, seat)
 		}
 	}()
 	if history != nil || !t.Simple {
 		e.begin(t, history)
 		if t.Retry != nil {
-			self = e.newAttempt(t, *place == nil)
+			self = e.newAttempt(t, seat.place == nil)
 			e.observeAttemptStart(self)
 		}
 	}
@@ -47,7 +53,7 @@ func (e *Executor) run(t *task.Task, place **worker) {
 	succeeded := err == nil && (!self.MayBeOver() || !self.Over())
 	if succeeded && history == nil && t.OnDone == nil && !e.faulty.Load() {
 		returned = true
-		e.complete(t, place)
+		e.complete(t, seat)
 		return
 	}
 	end := ending{status: task.Completed}
@@ -58,7 +64,7 @@ func (e *Executor) run(t *task.Task, place **worker) {
 		end = judge(self, err)
 	}
 	returned = true
-	e.conclude(t, self, end, place)
+	e.conclude(t, self, end, seat)
 }
 
 func nameOf(t *task.Task) *string {
@@ -85,10 +91,10 @@ func (e *Executor) begin(t *task.Task, history *task.History) {
 }
 
 // conclude follows a run of t whose context was self.
-func (e *Executor) conclude(t, self *task.Task, end ending, place **worker) {
+func (e *Executor) conclude(t, self *task.Task, end ending, seat *seat) {
 	if self == t {
-		e.finish(t, end, place)
+		e.finish(t, end, seat)
 	} else {
-		e.concludeAttempt(t, self, end, place)
+		e.concludeAttempt(t, self, end, seat)
 	}
 }

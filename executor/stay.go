@@ -86,16 +86,20 @@ func (e *Executor) forget(s *stay) {
 	e.stays = shrunk(e.stays, &e.mostStays)
 }
 
-// vacate returns the place that t holds as its run ends, or nil.
-func (e *Executor) vacate(t *task.Task) *worker {
+// vacate leaves in seat the place that t holds as its run ends, if any.
+func (e *Executor) vacate(t *task.Task, seat *seat) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	s := e.stays[t]
-	if s == nil { // its place is on loan
-		return nil
+	seat.place = nil
+	if s := e.stays[t]; s != nil { // otherwise its place is on loan
+		e.forget(s)
+		seat.place = s.place
 	}
-	e.forget(s)
-	return s.place
+	// The lender must stand in line now. A place that came free before its
+	// goroutine got back would go to an unrelated task.
+	if seat.place == nil {
+		e.repay(seat)
+	}
 }
 
 func (e *Executor) enlist(s *stay, l *list.List) {

@@ -76,7 +76,7 @@ func (e *Executor) stealUrgent(thief *worker, rank int64) *task.Task {
 	all := e.team.Load().all
 	var victim *worker
 	best, looks := rank, 0
-	candidates.Around(int(thief.turn*scanLimit%uint(len(all))), len(all), func(index int) bool { //nolint:gosec // Less than a length.
+	candidates.Around(int(thief.turn*scanLimit%uint(len(all))), len(all), func(index int) bool {
 		w := all[index]
 		if urgency := w.urgency.Load(); urgency > best && w != thief && w.queuedOf(unpinned) > 0 {
 			victim, best = w, urgency
