@@ -48,20 +48,22 @@ inline stayOf(t) {
 
 inline forget(t) { list[t] = 0; attention = needy; away[t] = false; stayPlace[t] = 0; waits[t] = 0; yields[t] = 0; loans[t] = 0 }
 
-/* repay, with its calls in reverse order for the stack. */
-inline repay(s, w) {
+/* repay, with its calls in reverse order for the stack. owed is the seat's lender plus one. */
+inline repay(w) {
 	if
-	:: away[s] ->
-		loans[s]--;
+	:: owed > 0 && status[owed-1] != ENDED ->
+		stayOf(owed-1);
+		loans[owed-1]--;
 		if
-		:: stayPlace[s] == 0 -> stayPlace[s] = w
-		:: stayPlace[s] > 0 && w > 0 -> call(RELEASE, w)
+		:: stayPlace[owed-1] == 0 -> stayPlace[owed-1] = w
+		:: stayPlace[owed-1] > 0 && w > 0 -> call(RELEASE, w)
 		:: else
 		fi;
-		call(ARRANGE, s)
-	:: !away[s] && w > 0 -> call(RELEASE, w)
+		call(ARRANGE, owed-1)
+	:: (owed == 0 || status[owed-1] == ENDED) && w > 0 -> call(RELEASE, w)
 	:: else
-	fi
+	fi;
+	owed = 0
 }
 
 inline wakeUp(w) {

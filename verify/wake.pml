@@ -95,7 +95,12 @@ inline outside() { rest(); STEP; awake++ }
 inline finish(t, held) {
 	computes[t] = false; status[t] = ENDED; yielded[t] = false;
 	if
-	:: away[t] -> STEP; mu == NONE; held = stayPlace[t]; forget(t)
+	:: away[t] ->
+		STEP; mu == NONE; held = stayPlace[t]; forget(t);
+		if
+		:: held == 0 && owed > 0 -> mu = _pid; repay(held); unlock()
+		:: else
+		fi
 	:: else
 	fi;
 	worker[t] = 0
@@ -134,11 +139,17 @@ inline runIfReady(wanted, claimed, held) {
 /* lend and takeBack. */
 inline lend() {
 	computes[t] = false; checkLetThrough();
-	lending[t] = true; lent = worker[t];
+	lending[t] = true; lent = worker[t]; owed = t + 1;
 	runIfReady(t+1, child, lent);
 	if
-	:: lent == worker[t] -> lending[t] = false; lent = 0
-	:: else -> lock(); stayOf(t); waits[t]--; repay(t, lent); lent = 0; unlock()
+	:: lent == worker[t] -> lending[t] = false; lent = 0; owed = 0
+	:: else ->
+		lock(); stayOf(t); waits[t]--;
+		if
+		:: owed == 0 -> call(ARRANGE, t)
+		:: else -> repay(lent)
+		fi;
+		lent = 0; unlock()
 	fi;
 	compute(t)
 }
@@ -224,7 +235,7 @@ inline work() {
 
 active [GOROUTINES] proctype Goroutine() {
 #define me (_pid - FIRST_GOROUTINE)
-	byte place, t = NONE, child, lent, from, victim, looks;
+	byte place, t = NONE, child, lent, owed, from, victim, looks;
 	bool isSearching, allowed;
 end:	do
 	:: atomic {
@@ -239,11 +250,11 @@ end:	do
 			:: else
 			fi
 		:: else ->  /* runBorrowed */
-			t = givenTask[me]; givenTask[me] = NONE;
+			t = givenTask[me]; givenTask[me] = NONE; owed = givenLender[me] + 1;
 			departed(t, givenFrom[t]);
 			runLeaf(t, place);
 			lock();
-			repay(givenLender[me], place)
+			repay(place)
 		fi;
 		/* It is free at once, so that the calls can wake it again. */
 		place = 0; t = NONE; isSearching = false; givenLender[me] = 0; taken[me] = false; awake--;
@@ -275,7 +286,7 @@ inline help(own) {
 
 active [TASKS] proctype Submitter() {
 #define mine (_pid - FIRST_GOROUTINE - GOROUTINES)
-	byte w, t, from;
+	byte owed, w, t, from;
 end:	atomic {
 		!isChild(mine) -> awake++; submit(mine, w);
 #if HAS(HELPED)
