@@ -29,7 +29,7 @@ func eachCancellation(t *testing.T, test func(r *rig, start func(...executor.Opt
 					return double.Submit(r.ctx, r.fleet, 1, append(opts, executor.WithCancellation(ctx))...), cancel
 				case "handle":
 					h := double.Start(r.ctx, r.fleet, 1, opts...)
-					return h.Future, func() { require.NoError(t, h.Cancel(r.ctx)) }
+					return h.Future(), func() { require.NoError(t, h.Cancel(r.ctx)) }
 				}
 				opts = append(opts, execnats.WithIdempotencyKey("k"))
 				first, second := double.Submit(r.ctx, r.fleet, 1, opts...), double.Start(r.ctx, r.open(), 1, opts...)
@@ -91,7 +91,7 @@ func TestRunningTaskEndsThoughTheCancelMessageIsLost(t *testing.T) {
 	_, err := r.js.Publish(r.ctx, "heddle.out.ended."+h.ID(), []byte(`{"v":1,"status":"cancelled","error":"context canceled"}`))
 	require.NoError(t, err)
 	require.ErrorIs(t, receive(r, g.cut), context.Canceled)
-	r.cancelled(h.Future)
+	r.cancelled(h.Future())
 	r.drained()
 }
 
@@ -126,4 +126,46 @@ func TestDeadlineEndsATaskThatNobodyFetches(t *testing.T) {
 	assert.Empty(t, g.started)
 	assert.Empty(t, r.letters())
 	assert.Contains(t, r.reports(), "was dropped")
+}
+
+func TestDetachedTaskEndsAtTheDeadlineOfItsCancellation(t *testing.T) {
+	r := newRig(t, execnats.Config{})
+	ctx := newExpiring(r.ctx)
+	future := double.Submit(ctx, r.fleet, 1, executor.Detached(), executor.WithCancellation(ctx))
+	close(ctx.done)
+	_, err := future.Get(r.ctx)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	assert.Equal(t, result.TimedOut, future.Status())
+}
+
+// expiring is a context that runs out of time when the test says so.
+type expiring struct {
+	context.Context
+	done chan struct{}
+}
+
+func newExpiring(parent context.Context) expiring {
+	return expiring{context.WithoutCancel(parent), make(chan struct{})}
+}
+
+func (c expiring) Done() <-chan struct{} { return c.done }
+
+func (c expiring) Err() error {
+	select {
+	case <-c.done:
+		return context.DeadlineExceeded
+	default:
+		return nil
+	}
+}
+
+func TestContextThatCannotBeComparedCancels(t *testing.T) {
+	r := newRig(t, execnats.Config{})
+	ctx, cancel := context.WithCancel(r.ctx)
+	future := double.Submit(struct {
+		context.Context
+		tags []string
+	}{Context: ctx}, r.fleet, 1)
+	cancel()
+	r.cancelled(future)
 }

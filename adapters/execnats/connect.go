@@ -14,6 +14,7 @@ func (f *Fleet) connect() (err error) {
 	c := f.config
 	opts := []nats.Option{
 		nats.Name(c.Name),
+		nats.Timeout(requestTimeout),
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(250 * time.Millisecond),
 		nats.IgnoreAuthErrorAbort(),
@@ -26,7 +27,7 @@ func (f *Fleet) connect() (err error) {
 		if f.embedded, err = startEmbedded(c.DataDir, f.report); err != nil {
 			return fmt.Errorf("execnats: embedded server in %s: %w", c.DataDir, err)
 		}
-		opts = append(opts, nats.InProcessServer(f.embedded.server))
+		opts = append(opts, nats.InProcessServer(f.embedded.server), nats.Timeout(patience))
 	}
 	if c.CredentialsFile != "" {
 		opts = append(opts, nats.UserCredentials(c.CredentialsFile))

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -59,12 +60,18 @@ func (p *process) kill() {
 	_ = p.cmd.Wait()
 }
 
-// freePorts returns n ports that were free a moment ago.
+var portsTried atomic.Int64
+
+// freePorts returns n ports from below the range that the system hands out, so
+// that no other socket is given one while its server is down.
 func freePorts(t *testing.T, n int) (ports []int) {
-	for range n {
-		listener := must(net.Listen("tcp", "127.0.0.1:0"))
-		defer func() { require.NoError(t, listener.Close()) }()
-		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
+	for tries := 0; len(ports) < n; tries++ {
+		require.Less(t, tries, 100, "no port is free")
+		port := 10_000 + (100*os.Getpid()+int(portsTried.Add(1)))%20_000
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			require.NoError(t, listener.Close())
+			ports = append(ports, port)
+		}
 	}
 	return ports
 }
@@ -87,6 +94,7 @@ type crew struct {
 }
 
 func newCrew(t *testing.T, servers int, ackWait time.Duration) *crew {
+	t.Parallel()
 	c := &crew{ledger: writeFile(t, nil)}
 	ports := freePorts(t, 2*servers)
 	for i := range servers {

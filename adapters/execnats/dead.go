@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
@@ -41,17 +42,17 @@ const (
 // bury stores the task, unchanged, as a dead letter.
 func (d *delivery) bury(attempts int, reason error) error {
 	f, sequence := d.worker.fleet, strconv.FormatUint(d.sequence, 10)
-	var header []string
+	var header nats.Header
 	// Only a message from another program can leave no room for headers.
 	if len(d.msg.Data) <= f.maxPayload {
-		header = []string{
-			jetstream.MsgIDHeader, sequence,
-			sequenceHeader, sequence,
-			attemptsHeader, strconv.Itoa(attempts),
-			reasonHeader, url.QueryEscape(clip(reason.Error(), headerRoom/4)),
+		header = nats.Header{
+			jetstream.MsgIDHeader: {sequence},
+			sequenceHeader:        {sequence},
+			attemptsHeader:        {strconv.Itoa(attempts)},
+			reasonHeader:          {url.QueryEscape(clip(reason.Error(), headerRoom/4))},
 		}
 	}
-	_, err := f.publish(d.worker.life, f.layout.letter(d.route), d.msg.Data, header...)
+	_, err := f.publish(d.worker.life, f.layout.letter(d.route), d.msg.Data, header)
 	return err
 }
 

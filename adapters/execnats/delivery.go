@@ -13,8 +13,8 @@ import (
 	"github.com/heddle/heddle/retry"
 )
 
-// Delivery describes the stored task that a handler is running.
-type Delivery struct {
+// Info describes the stored task that a handler is running.
+type Info struct {
 	// ID is the same at every run of the task, so it can guard side effects.
 	ID string
 	// Attempt counts from 1. A run that a crash or a stop cut off is repeated
@@ -24,12 +24,12 @@ type Delivery struct {
 
 // Current describes the stored task that ctx was derived from. It reports
 // false outside a handler.
-func Current(ctx context.Context) (Delivery, bool) {
+func Current(ctx context.Context) (Info, bool) {
 	d := deliveryOf(ctx)
 	if d == nil {
-		return Delivery{}, false
+		return Info{}, false
 	}
-	return Delivery{ID: d.envelope.ID, Attempt: d.history.Failures + 1}, true
+	return Info{ID: d.envelope.ID, Attempt: d.attempt}, true
 }
 
 // delivery is a task that a worker holds.
@@ -43,6 +43,7 @@ type delivery struct {
 	route    route
 	envelope envelope
 	history  history
+	attempt  int             // fixed at the start, since a context may outlive its attempt
 	context  context.Context // the handler's, once that has been called
 	value    []byte
 
@@ -113,6 +114,7 @@ func (d *delivery) start() {
 		d.settle(d.ack)
 		return
 	}
+	d.attempt = d.history.Failures + 1
 	handler := w.handlers[d.route.kind]
 	opts := e.appendOptions([]executor.Option{
 		executor.WithName(handler.name),

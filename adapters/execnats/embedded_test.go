@@ -2,12 +2,16 @@ package execnats
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/heddle/heddle/executor"
 )
 
 func TestEmbeddedServerSyncsAndDoesNotListen(t *testing.T) {
@@ -37,4 +41,29 @@ func TestOldServersAreRefused(t *testing.T) {
 	for version, old := range map[string]bool{"1.4.1": true, "2.9.25": true, "2.11.9": true, "2.12.0-RC.1": false, "3.0.0": false} {
 		assert.Equal(t, old, checkServer(version) != nil, version)
 	}
+}
+
+// A task that stayed would run again if the next start came after ResultTTL.
+func TestCloseLeavesNoFinishedTaskInTheEmbeddedServer(t *testing.T) {
+	t.Parallel()
+	const tasks = 200
+	ctx, config, kind := t.Context(), Config{DataDir: t.TempDir()}, NewKind[int, int]("k")
+	f, err := Open(ctx, config)
+	require.NoError(t, err)
+	var unfinished sync.WaitGroup
+	for n := range tasks {
+		unfinished.Add(1)
+		require.NoError(t, kind.Post(ctx, f, n))
+	}
+	ex, err := executor.New(executor.Config{Workers: 64})
+	require.NoError(t, err)
+	_, err = f.Serve(ctx, ex, kind.Handler(func(context.Context, int) (int, error) { unfinished.Done(); return 0, nil }))
+	require.NoError(t, err)
+	unfinished.Wait()
+	require.NoError(t, errors.Join(f.Close(ctx), ex.Shutdown(ctx)))
+
+	f, err = Open(ctx, config)
+	require.NoError(t, err)
+	assert.Zero(t, f.tasks.CachedInfo().State.Msgs)
+	require.NoError(t, f.Close(ctx))
 }

@@ -78,7 +78,12 @@ func (d *feed) run() {
 		if f.life.Err() != nil {
 			return
 		}
-		f.report(fmt.Errorf("execnats: futures are not receiving their outcomes: %w", err))
+		err = fmt.Errorf("execnats: futures are not receiving their outcomes: %w", err)
+		f.report(err)
+		if f.conn.IsClosed() { // for good, by one of Config.Options or a fatal error
+			f.failWaiters(err)
+			return
+		}
 		pause(f.life, requestTimeout)
 	}
 }

@@ -38,11 +38,12 @@ type Fleet struct {
 	background sync.WaitGroup
 	closing    sync.Once
 
-	mu      sync.Mutex
-	closed  bool
-	workers map[*Worker]struct{}
-	waiters map[string][]*waiter // by task ID
-	feeds   map[string]bool      // by origin
+	mu       sync.Mutex
+	draining bool // it takes no new worker
+	closed   bool // nor a new future
+	workers  map[*Worker]struct{}
+	waiters  map[string][]*waiter // by task ID
+	feeds    map[string]bool      // by origin
 }
 
 // headerRoom is kept free in each message for the headers of a dead letter.
@@ -91,19 +92,20 @@ func (f *Fleet) open(ctx context.Context) (err error) {
 
 // Close stops the fleet's workers as [Worker.Stop] does, ends pending futures
 // with [ErrClosed], and disconnects. Stored tasks stay stored. It may be called
-// twice or concurrently.
-func (f *Fleet) Close(ctx context.Context) (err error) {
+// twice or concurrently, and the first ctx to end cuts the workers off.
+func (f *Fleet) Close(ctx context.Context) error {
 	if err := f.check(ctx); err != nil {
 		return err
 	}
-	f.closing.Do(func() { err = f.close(ctx) })
+	err := f.stopWorkers(ctx)
+	f.closing.Do(func() { err = errors.Join(err, f.close()) })
 	return err
 }
 
-func (f *Fleet) close(ctx context.Context) error {
+func (f *Fleet) stopWorkers(ctx context.Context) error {
 	f.mu.Lock()
 	workers := slices.Collect(maps.Keys(f.workers))
-	f.workers = nil
+	f.draining = true
 	f.mu.Unlock()
 	for _, w := range workers {
 		w.quit()
@@ -112,16 +114,23 @@ func (f *Fleet) close(ctx context.Context) error {
 	for _, w := range workers {
 		errs = append(errs, w.Stop(ctx))
 	}
+	return errors.Join(errs...)
+}
 
+func (f *Fleet) close() error {
 	f.mu.Lock()
 	f.closed = true
 	f.mu.Unlock()
-	for _, w := range f.allWaiters() {
-		w.fail(ErrClosed)
-	}
+	f.failWaiters(ErrClosed)
 	f.end()
 	f.background.Wait()
-	return errors.Join(append(errs, f.disconnect())...)
+	return f.disconnect()
+}
+
+func (f *Fleet) failWaiters(err error) {
+	for _, w := range f.allWaiters() {
+		w.fail(err)
+	}
 }
 
 func (f *Fleet) allWaiters() []*waiter {

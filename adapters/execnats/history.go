@@ -72,8 +72,8 @@ func (d *delivery) putBack() error {
 		if err != nil {
 			return err
 		}
-		ttl := (d.untilDue() + historyTTL).String()
-		if _, err := f.publish(d.worker.life, f.layout.attempt(d.envelope.ID, d.sequence), data, jetstream.MsgTTLHeader, ttl); err != nil {
+		ttl := nats.Header{jetstream.MsgTTLHeader: {(d.untilDue() + historyTTL).String()}}
+		if _, err := f.publish(d.worker.life, f.layout.attempt(d.envelope.ID, d.sequence), data, ttl); err != nil {
 			return err
 		}
 	}

@@ -49,13 +49,13 @@ func (k Kind[A, R]) Post(ctx context.Context, fleet *Fleet, arg A, opts ...execu
 // cancellation and the deadline of ctx, unless it is Detached. The future's
 // status is Created until the task ends.
 func (k Kind[A, R]) Submit(ctx context.Context, fleet *Fleet, arg A, opts ...executor.Option) *result.Future[R] {
-	return k.Start(ctx, fleet, arg, opts...).Future
+	return k.Start(ctx, fleet, arg, opts...).future
 }
 
 // Start is Submit for a task that may need to be cancelled.
 func (k Kind[A, R]) Start(ctx context.Context, fleet *Fleet, arg A, opts ...executor.Option) *Handle[R] {
 	promise := result.NewPromise[R]()
-	h := &Handle[R]{Future: promise.Future()}
+	h := &Handle[R]{future: promise.Future()}
 	s, err := k.prepare(ctx, fleet, arg, opts, false)
 	if err != nil {
 		promise.Fail(refusal(err))
@@ -121,32 +121,4 @@ func (k Kind[A, R]) Handler(fn func(context.Context, A) (R, error)) Handler {
 		return deliveryOf(ctx).encodeResult(func() ([]byte, error) { return json.Marshal(value) })
 	}
 	return h
-}
-
-// Handle is a future that also identifies and cancels its task.
-type Handle[R any] struct {
-	*result.Future[R]
-	waiter *waiter // nil if the task was refused before it had an ID
-}
-
-// ID returns the task's ID, which [Current] and [DeadLetter] also show.
-func (h *Handle[R]) ID() string {
-	if h.waiter == nil {
-		return ""
-	}
-	return h.waiter.id
-}
-
-// Cancel ends the task as Cancelled, unless it or its future has ended.
-// A queued task is removed. A running one has its context ended, and what it
-// returns is dropped.
-// An error means that the server could not be reached, and the task may run.
-func (h *Handle[R]) Cancel(ctx context.Context) error {
-	if ctx == nil {
-		return errNilContext
-	}
-	if h.Status().Final() {
-		return nil
-	}
-	return h.waiter.cutOff(ctx, context.Canceled)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/heddle/heddle/result"
@@ -92,7 +93,7 @@ func (f *Fleet) storeOutcome(ctx context.Context, id string, o outcome) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.publish(ctx, f.layout.ended(id), data, jetstream.ExpectedLastSubjSeqHeader, "0")
+	_, err = f.publish(ctx, f.layout.ended(id), data, nats.Header{jetstream.ExpectedLastSubjSeqHeader: {"0"}})
 	if isTaken(err) {
 		return nil
 	}

@@ -16,8 +16,7 @@ import (
 	"github.com/heddle/heddle/adapters/execnats"
 )
 
-// These tests place each fault by what the ledger says, not by the clock. They
-// do not run in parallel, so that nothing else takes their ports.
+// These tests place each fault by what the ledger says, not by the clock.
 
 func TestProcessesShareTasks(t *testing.T) {
 	c := newCrew(t, 1, hang)
@@ -58,7 +57,7 @@ func TestProcessWorkerIsTerminated(t *testing.T) {
 }
 
 func TestProcessTaskOutlastsAckWait(t *testing.T) {
-	const ackWait = 3 * time.Second
+	const ackWait = 5 * time.Second
 	c := newCrew(t, 1, ackWait)
 	slow := c.worker("slow", 0)
 	c.send(1)
@@ -108,6 +107,7 @@ func TestProcessClusterLosesANode(t *testing.T) {
 }
 
 func TestProcessWithAnEmbeddedServerIsKilled(t *testing.T) {
+	t.Parallel()
 	const accepted = 100
 	dir := t.TempDir()
 	producer := spawn(t, role{Name: "producer", Dir: dir})

@@ -60,7 +60,7 @@ func storeReceipt(batch []*delivery) error {
 	if err != nil {
 		return err
 	}
-	if _, err := w.fleet.publish(w.life, w.fleet.layout.done(batch[0].sequence), data); err != nil {
+	if _, err := w.fleet.publish(w.life, w.fleet.layout.done(batch[0].sequence), data, nil); err != nil {
 		return err
 	}
 	for _, d := range batch {

@@ -2,6 +2,7 @@ package execnats_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"sync"
 	"testing"
@@ -18,6 +19,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// These tests mostly wait. A -parallel flag is parsed later, and wins.
+	check(flag.Set("test.parallel", "6"))
 	goleak.VerifyTestMain(m)
 }
 
@@ -63,9 +66,10 @@ func rigOn(t *testing.T, config execnats.Config) *rig {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), hang)
 	t.Cleanup(cancel)
+	config.Options = append(config.Options, nats.Timeout(hang))
 	r := &rig{T: t, ctx: ctx, config: config}
 	r.fleet = r.open()
-	conn, err := nats.Connect(config.URL, nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
+	conn, err := nats.Connect(config.URL, nats.Timeout(hang), nats.MaxReconnects(-1), nats.ReconnectWait(50*time.Millisecond))
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
 	r.js, err = jetstream.New(conn)

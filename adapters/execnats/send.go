@@ -75,16 +75,16 @@ func (s *submission) store(ctx context.Context) (sequence uint64, err error) {
 // storeTask returns the task's place in the stream, or 0 if an unfinished task
 // has its idempotency key. once tells a repeated publish from a new one.
 func (f *Fleet) storeTask(ctx context.Context, r route, once string, data []byte) (sequence uint64, err error) {
-	header := []string{jetstream.MsgIDHeader, once}
+	header := nats.Header{jetstream.MsgIDHeader: {once}}
 	if r.key != noKey {
 		// A message ID would not do for a key. The server forgets one after two
 		// minutes, and at a restart if its message was acknowledged.
-		header = []string{
-			jetstream.ExpectedLastSubjSeqHeader, "0",
-			jetstream.ExpectedLastSubjSeqSubjHeader, f.layout.task(r.kind, "*", r.key),
+		header = nats.Header{
+			jetstream.ExpectedLastSubjSeqHeader:     {"0"},
+			jetstream.ExpectedLastSubjSeqSubjHeader: {f.layout.task(r.kind, "*", r.key)},
 		}
 	}
-	sequence, err = f.publish(ctx, f.layout.task(r.kind, r.priority, r.key), data, header...)
+	sequence, err = f.publish(ctx, f.layout.task(r.kind, r.priority, r.key), data, header)
 	switch {
 	case err == nil:
 		return sequence, nil

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -47,16 +49,15 @@ func (d *delivery) wasStopped() bool {
 
 // failed follows an attempt that failed or ran past its timeout.
 func (d *delivery) failed(status result.Status, err error) {
-	attempts := d.history.Failures + 1
 	if d.envelope.Retry != nil {
-		if delay, again := d.envelope.Retry.Delay(attempts, err); again {
-			d.update(func() { d.history.Failures, d.history.NotBefore = attempts, time.Now().Add(delay).UTC() })
+		if delay, again := d.envelope.Retry.Delay(d.attempt, err); again {
+			d.update(func() { d.history.Failures, d.history.NotBefore = d.attempt, time.Now().Add(delay).UTC() })
 			d.settle(d.putBack)
 			return
 		}
 	}
 	d.settle(func() error {
-		if err := d.bury(attempts, err); err != nil {
+		if err := d.bury(d.attempt, err); err != nil {
 			return err
 		}
 		return d.finish(status, err)
@@ -89,8 +90,33 @@ func (d *delivery) ack() error {
 	if f := d.worker.fleet; d.history.sequence != 0 {
 		_ = f.remove(d.worker.life, f.attempts, d.history.sequence) // it expires anyway
 	}
-	d.release(func(msg *nats.Msg) error { return msg.Ack() })
+	d.release(func(msg *nats.Msg) error {
+		d.worker.lastAcks[route{kind: d.route.kind, priority: d.route.priority}] = msg.Reply
+		return msg.Ack()
+	})
 	return nil
+}
+
+// flush waits until the server has applied the worker's acks. It queues them,
+// and drops that queue at a shutdown. Those tasks would run again if it came
+// back after their outcomes had expired. A consumer takes its acks in order, so
+// it is enough to repeat the last one of each, and ask for an answer.
+func (w *Worker) flush() error {
+	limit := requestTimeout
+	if w.fleet.embedded != nil {
+		limit = patience // it syncs for each ack, and stops with this process
+	}
+	ctx, cancel := context.WithTimeout(w.life, limit)
+	defer cancel()
+	w.mu.Lock()
+	subjects := slices.Collect(maps.Values(w.lastAcks))
+	w.mu.Unlock()
+	errs := []error{w.fleet.conn.FlushWithContext(ctx)}
+	for _, subject := range subjects {
+		_, err := w.fleet.conn.RequestWithContext(ctx, subject, []byte("+ACK"))
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
 }
 
 // settle frees the task's room, and runs steps until they have released it.

@@ -19,9 +19,16 @@ const (
 	patience       = 30 * time.Second
 )
 
-// insist calls try until it succeeds, its error is lasting, ctx ends or
+// insist repeats call until it succeeds, its error is lasting, ctx ends or
 // patience runs out. That carries a call over a restart or an election.
-func (f *Fleet) insist(ctx context.Context, try func() error) error {
+func (f *Fleet) insist(ctx context.Context, call func() error) error {
+	try := func() error {
+		err := call()
+		if err != nil && f.life.Err() != nil {
+			return ErrClosed
+		}
+		return err
+	}
 	// Almost every first try succeeds, and should not pay for the backoff.
 	last := try()
 	if last == nil || isLasting(last) {
@@ -33,9 +40,6 @@ func (f *Fleet) insist(ctx context.Context, try func() error) error {
 			last = try()
 		}
 		first = false
-		if f.life.Err() != nil && last != nil {
-			last = ErrClosed
-		}
 		if isLasting(last) {
 			return struct{}{}, backoff.Permanent(last)
 		}
@@ -60,12 +64,8 @@ func (f *Fleet) persist(ctx context.Context, request func(context.Context) error
 
 // publish returns when the server has stored data. A try may be repeated, so
 // unless a second copy is harmless, a header must make the server refuse it.
-// header alternates names and values.
-func (f *Fleet) publish(ctx context.Context, subject string, data []byte, header ...string) (sequence uint64, err error) {
-	msg := &nats.Msg{Subject: subject, Data: data, Header: nats.Header{}}
-	for i := 0; i < len(header); i += 2 {
-		msg.Header.Set(header[i], header[i+1])
-	}
+func (f *Fleet) publish(ctx context.Context, subject string, data []byte, header nats.Header) (sequence uint64, err error) {
+	msg := &nats.Msg{Subject: subject, Data: data, Header: header}
 	err = f.insist(ctx, func() error {
 		// Not PublishMsg, which sits out its timeout when the connection breaks.
 		answer, err := f.js.PublishMsgAsync(msg, jetstream.WithRetryAttempts(0))

@@ -69,7 +69,7 @@ func TestStoredRecordsOfVersion1AreStillHonoured(t *testing.T) {
 	r.publish("heddle.attempt.a.3.3", `{"v":1,"failures":4,"delivery":1,"not_before":"2026-01-01T00:00:00Z"}`)
 	r.publish("heddle.out.ended.key.2acff52a036d5e3c55bb4f82b79cec4d", `{"v":1,"status":"completed","value":42}`)
 
-	runs := make(chan execnats.Delivery, 4)
+	runs := make(chan execnats.Info, 4)
 	r.serve(1, double.Handler(func(ctx context.Context, _ int) (int, error) {
 		d, _ := execnats.Current(ctx)
 		runs <- d
@@ -77,6 +77,6 @@ func TestStoredRecordsOfVersion1AreStillHonoured(t *testing.T) {
 	}))
 	r.expect(42, double.Submit(r.ctx, r.fleet, 0, execnats.WithIdempotencyKey("order-7")))
 	r.drained()
-	assert.Equal(t, execnats.Delivery{ID: "a.3", Attempt: 5}, receive(r, runs))
+	assert.Equal(t, execnats.Info{ID: "a.3", Attempt: 5}, receive(r, runs))
 	assert.Empty(t, runs)
 }

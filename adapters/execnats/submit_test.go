@@ -31,7 +31,8 @@ func TestOptionsCrossTheWire(t *testing.T) {
 		return 2 * n, nil
 	}))
 
-	deadline := time.Now().Add(time.Minute)
+	inherited, _ := r.ctx.Deadline()
+	deadline := inherited.Add(-time.Second)
 	r.expect(42, double.Submit(r.ctx, r.fleet, 21, executor.WithName("mine"), executor.WithPriority(executor.High),
 		executor.WithFlags(5), executor.WithTimeout(0), executor.WithDeadline(deadline), executor.NewTrace()))
 	info := receive(r, seen)
@@ -43,7 +44,6 @@ func TestOptionsCrossTheWire(t *testing.T) {
 	assert.True(t, deadline.Equal(info.Deadline))
 
 	r.expect(2, double.Submit(r.ctx, r.fleet, 1))
-	inherited, _ := r.ctx.Deadline()
 	info = receive(r, seen)
 	assert.Equal(t, "double", info.Name)
 	assert.Equal(t, time.Hour, info.Timeout)
@@ -184,6 +184,7 @@ func TestTraceContinuesOnTheWorker(t *testing.T) {
 }
 
 func TestFullStreamRefusesAndKeepsWhatItHas(t *testing.T) {
+	t.Parallel()
 	for name, config := range map[string]execnats.Config{"tasks": {MaxTasks: 5}, "bytes": {MaxBytes: 1000}} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, config)
@@ -256,12 +257,14 @@ func TestIdempotencyKeyMakesOneTask(t *testing.T) {
 
 func TestResultsExpire(t *testing.T) {
 	r := newRig(t, execnats.Config{ResultTTL: time.Second})
-	r.serve(1, double.Handler(doubling))
+	g := openGate()
+	r.serve(1, g.handler())
 	key := execnats.WithIdempotencyKey("k")
 	r.post(1, key)
 	r.drained()
 	r.until("the outcome expires", func() bool { return r.stored("OUTCOMES") == 0 })
-	r.expect(4, double.Submit(r.ctx, r.fleet, 2, key))
+	r.post(2, key) // a future could miss an outcome that lasts a second
+	assert.Equal(t, []int{1, 2}, []int{receive(r, g.started), receive(r, g.started)})
 }
 
 func TestNamesCannotAlterASubject(t *testing.T) {

@@ -57,19 +57,22 @@ func (w *waiter) submit(ctx context.Context, s *submission) {
 	w.stored = true
 	w.mu.Unlock()
 
+	deadline := s.envelope.Deadline
 	for _, source := range sources {
 		if source.Done() == nil {
 			continue
 		}
+		// A deadline that the task carries is the worker's to enforce first.
+		own, limited := source.Deadline()
+		carried := limited && !deadline.IsZero() && !deadline.After(own)
 		stop := context.AfterFunc(source, func() {
-			// The worker has an inherited deadline too, and goes first.
-			if source != ctx || !errors.Is(source.Err(), context.DeadlineExceeded) {
+			if !carried || !errors.Is(source.Err(), context.DeadlineExceeded) {
 				f.spawn(func() { w.withdraw(reasonOf(source)) })
 			}
 		})
 		w.atEnd(func() { stop() })
 	}
-	if deadline := s.envelope.Deadline; !deadline.IsZero() {
+	if !deadline.IsZero() {
 		timer := time.AfterFunc(time.Until(deadline.Add(deadlineGrace)), func() {
 			f.spawn(func() { w.withdraw(context.DeadlineExceeded) })
 		})

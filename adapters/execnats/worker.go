@@ -37,6 +37,7 @@ type Worker struct {
 	arrived             []*delivery
 	pull                pull
 	bells               map[string]*lane
+	lastAcks            map[route]string // the subject of the newest ack, by lane
 	requests, ticks     uint64
 	// recalled has the tasks that were cancelled in this tick and the last, in
 	// case the news overtakes the task.
@@ -56,7 +57,7 @@ func (f *Fleet) Serve(ctx context.Context, ex *executor.Executor, handlers ...Ha
 		fleet: f, executor: ex, inbox: f.conn.NewInbox(),
 		woken: make(chan struct{}, 1), stopped: make(chan struct{}),
 		handlers: make(map[string]Handler), held: make(map[uint64]*delivery), bells: make(map[string]*lane),
-		recalled: [2]map[uint64]bool{{}, {}},
+		recalled: [2]map[uint64]bool{{}, {}}, lastAcks: make(map[route]string),
 	}
 	if err := w.register(handlers); err != nil {
 		return nil, err
@@ -103,7 +104,7 @@ func (w *Worker) start() error {
 	f := w.fleet
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.workers == nil {
+	if f.draining {
 		return ErrClosed
 	}
 	cancels, err := f.conn.Subscribe(f.layout.cancel(), w.receiveCancel)
@@ -136,9 +137,7 @@ func (w *Worker) run(subscriptions ...*nats.Subscription) {
 		_ = s.Unsubscribe()
 	}
 	if w.life.Err() == nil {
-		flush, cancel := context.WithTimeout(w.life, requestTimeout)
-		_ = w.fleet.conn.FlushWithContext(flush)
-		cancel()
+		_ = w.flush()
 	}
 	w.abandon()
 	w.interrupt(errStopped)

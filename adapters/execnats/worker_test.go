@@ -91,10 +91,11 @@ func TestDelayedTasksWaitAndKeepNobodyOut(t *testing.T) {
 }
 
 func TestRetriesEndInADeadLetterThatCanBeRequeued(t *testing.T) {
+	t.Parallel()
 	for name, key := range map[string]string{"plain": "", "keyed": "k"} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, execnats.Config{})
-			runs, mended := make(chan execnats.Delivery, 16), make(chan struct{})
+			runs, mended := make(chan execnats.Info, 16), make(chan struct{})
 			handler := double.Handler(func(ctx context.Context, n int) (int, error) {
 				d, _ := execnats.Current(ctx)
 				defer func() { runs <- d }()
@@ -115,7 +116,7 @@ func TestRetriesEndInADeadLetterThatCanBeRequeued(t *testing.T) {
 			require.EqualError(t, err, "broken")
 			assert.GreaterOrEqual(t, time.Since(start), 200*time.Millisecond)
 			for attempt := 1; attempt <= 3; attempt++ {
-				assert.Equal(t, execnats.Delivery{ID: h.ID(), Attempt: attempt}, receive(r, runs))
+				assert.Equal(t, execnats.Info{ID: h.ID(), Attempt: attempt}, receive(r, runs))
 			}
 			letters := r.letters()
 			require.Len(t, letters, 1)
@@ -124,7 +125,7 @@ func TestRetriesEndInADeadLetterThatCanBeRequeued(t *testing.T) {
 
 			close(mended)
 			require.NoError(t, r.fleet.Requeue(r.ctx, letter.Sequence))
-			assert.Equal(t, execnats.Delivery{ID: h.ID(), Attempt: 1}, receive(r, runs))
+			assert.Equal(t, execnats.Info{ID: h.ID(), Attempt: 1}, receive(r, runs))
 			r.drained()
 			assert.Empty(t, r.letters())
 			assert.Zero(t, r.stored("ATTEMPTS"))
@@ -222,6 +223,7 @@ func TestHandlersMayWaitForTheirOwnSubmissions(t *testing.T) {
 }
 
 func TestTasksThatAStopCutsOffRunElsewhere(t *testing.T) {
+	t.Parallel()
 	for name, stop := range map[string]func(context.Context, *execnats.Worker, *executor.Executor) error{
 		"worker":   func(ctx context.Context, w *execnats.Worker, _ *executor.Executor) error { return w.Stop(ctx) },
 		"executor": func(ctx context.Context, _ *execnats.Worker, ex *executor.Executor) error { return ex.Shutdown(ctx) },
@@ -318,4 +320,36 @@ func TestDelayedTasksComeDueWhileMoreArrive(t *testing.T) {
 		}
 		assert.Equal(t, 1, <-g.started)
 	}
+}
+
+func TestCurrentStaysTheSameAfterTheAttempt(t *testing.T) {
+	r := newRig(t, execnats.Config{})
+	contexts := make(chan context.Context, 2)
+	r.serve(1, double.Handler(func(ctx context.Context, _ int) (int, error) {
+		contexts <- ctx
+		return 0, errors.New("broken")
+	}))
+	r.post(1, executor.WithRetry(retry.Policy{Attempts: 2, InitialDelay: time.Millisecond}))
+	first := receive(r, contexts)
+	receive(r, contexts)
+	d, _ := execnats.Current(first)
+	assert.Equal(t, 1, d.Attempt)
+}
+
+func TestLetterThatAFullStreamRefusedCanBeRequeuedLater(t *testing.T) {
+	r := newRig(t, execnats.Config{MaxTasks: 1})
+	w := r.serve(1, double.Handler(func(context.Context, int) (int, error) { return 0, errors.New("broken") }))
+	r.post(1)
+	r.drained()
+	require.NoError(t, w.Stop(r.ctx))
+	r.post(2)
+	sequence := r.letters()[0].Sequence
+	require.ErrorIs(t, r.fleet.Requeue(r.ctx, sequence), result.ErrQueueFull)
+
+	g := openGate()
+	r.serve(1, g.handler())
+	r.drained()
+	require.NoError(t, r.fleet.Requeue(r.ctx, sequence))
+	r.drained()
+	assert.Len(t, g.started, 2)
 }

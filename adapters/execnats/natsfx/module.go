@@ -18,6 +18,9 @@ import (
 
 // Module provides an *execnats.Fleet, which the "nats" section of the
 // executors' config describes. List it after execfx.Module.
+//
+// The fleet opens in fx.New, so that constructors can use it. If fx.New then
+// fails, fx runs no hook, and the fleet stays open until the process exits.
 var Module = fx.Module("heddle.nats",
 	execfx.Section("nats", Settings{}),
 	fx.Provide(open),
