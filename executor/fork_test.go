@@ -114,7 +114,7 @@ func TestSpreadCallsOnceForEachFreeWorkerUpToN(t *testing.T) {
 	fromBothSides(t, config{Workers: 3}, func(ctx context.Context, t *testing.T, r *rig) {
 		calls := func(n int, opt executor.Option) int {
 			var running gauge
-			assert.NoError(t, r.Spread(ctx, n, running.around(func(ctx context.Context) error {
+			assert.NoError(t, r.Spread(ctx, n, running.around(func(ctx context.Context) error { //nolint:testifylint // Require is for the test's own goroutine.
 				assert.Equal(t, "loop", infoOf(ctx).Name)
 				return takes(time.Second)(ctx)
 			}), opt, executor.WithName("loop")))

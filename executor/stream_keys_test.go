@@ -50,7 +50,7 @@ func TestPolicyThatPinsByKeySeesEveryKeyedTaskOfAMixedStream(t *testing.T) {
 // task was tiny. It returns the most that one key ran in a row.
 func longestTurn(t *testing.T, d time.Duration) (longest int) {
 	t.Helper()
-	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+	bubble(t, config{Workers: 1}, func(_ *testing.T, r *rig) {
 		var order list[string]
 		r.run(nothing)
 		r.idle()
