@@ -94,7 +94,6 @@ type crew struct {
 }
 
 func newCrew(t *testing.T, servers int, ackWait time.Duration) *crew {
-	t.Parallel()
 	c := &crew{ledger: writeFile(t, nil)}
 	ports := freePorts(t, 2*servers)
 	for i := range servers {

@@ -16,7 +16,8 @@ import (
 	"github.com/heddle/heddle/adapters/execnats"
 )
 
-// These tests place each fault by what the ledger says, not by the clock.
+// These tests place each fault by what the ledger says, not by the clock. The
+// two with 10,000 tasks run alone, or they would starve the tests beside them.
 
 func TestProcessesShareTasks(t *testing.T) {
 	c := newCrew(t, 1, hang)
@@ -44,6 +45,7 @@ func TestProcessWorkerIsKilled(t *testing.T) {
 }
 
 func TestProcessWorkerIsTerminated(t *testing.T) {
+	t.Parallel()
 	// With this AckWait, a task that is not handed over would hang the test.
 	c := newCrew(t, 1, 2*hang)
 	leaver, stayer := c.worker("leaver", 200), c.worker("stayer", 200)
@@ -57,6 +59,7 @@ func TestProcessWorkerIsTerminated(t *testing.T) {
 }
 
 func TestProcessTaskOutlastsAckWait(t *testing.T) {
+	t.Parallel()
 	const ackWait = 5 * time.Second
 	c := newCrew(t, 1, ackWait)
 	slow := c.worker("slow", 0)
@@ -86,6 +89,7 @@ func (c *crew) faultUnderLoad(fault func()) {
 }
 
 func TestProcessServerIsKilledAndRestarted(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, 1, 3*time.Second)
 	c.faultUnderLoad(func() {
 		c.servers[0].kill()
@@ -96,6 +100,7 @@ func TestProcessServerIsKilledAndRestarted(t *testing.T) {
 }
 
 func TestProcessClusterLosesANode(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, 3, 5*time.Second)
 	c.faultUnderLoad(func() {
 		info := must(c.js.Stream(c.ctx, "heddle_TASKS")).CachedInfo()

@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait. A -parallel flag is parsed later, and wins.
-	check(flag.Set("test.parallel", "6"))
+	check(flag.Set("test.parallel", "4"))
 	goleak.VerifyTestMain(m)
 }
 
