@@ -27,7 +27,7 @@ var edits = map[int][]edit{
 		{"a broken policy is not named", "executor/place.go", `fmt.Sprintf("policy %T", plugin)`, `"a plugin"`},
 	},
 	5: {
-		{"a caller takes part with no idle place", "executor/groupwait.go", "g.runMembers(&place, 0)", "taken := cmp.Or(place, e.team.Load().all[0]); g.runMembers(&taken, 0)"},
+		{"a caller takes part with no idle place", "executor/groupwait.go", "g.runMembers(&borrowed, 0)", "g.runMembers(&seat{place: cmp.Or(borrowed.place, e.team.Load().all[0])}, 0)"},
 		{"a waiter that has resumed does not count", "executor/places.go", "&& e.owing.Len() == 0 ", ""},
 		{"a task lends its place twice", "executor/lend.go", "task.Away|task.Lending", "task.Away"},
 		{"removed workers do not count after a shrink", "executor/places.go", "overfull := e.surplus > 0", "overfull := false"},
