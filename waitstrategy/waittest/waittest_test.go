@@ -52,7 +52,7 @@ func TestStrategyForOneWorkerOnlyFails(t *testing.T) {
 			}
 			defer inUse.Unlock()
 			if misses == 1 {
-				time.Sleep(1) // on fake time, this lets every other worker in
+				time.Sleep(time.Nanosecond) // on fake time, this lets every other worker in
 			}
 			return waitstrategy.StepPark
 		}))
