@@ -66,12 +66,15 @@ func deliveryOf(ctx context.Context) *delivery {
 	return d
 }
 
-// open starts a task that has arrived. Only one with a past needs the server.
-func (d *delivery) open() {
-	var err error
+func (d *delivery) decode() (err error) {
 	d.route = routeOf(d.msg.Subject)
 	d.envelope, err = decodeEnvelope(d.msg.Data)
-	switch {
+	return err
+}
+
+// open starts a task that has arrived. Only one with a past needs the server.
+func (d *delivery) open() {
+	switch err := d.decode(); {
 	case err != nil:
 		d.settle(func() error { return d.refuse(err) })
 	case d.count > 1 || d.route.key != noKey:

@@ -15,6 +15,7 @@ import (
 type lane struct {
 	kind     string // as a token
 	priority executor.Priority
+	tasks    string // the filter for its tasks
 	pulls    string // the subject for pull requests
 
 	// Under Worker.mu.
@@ -28,7 +29,7 @@ type lane struct {
 func (f *Fleet) openLanes(ctx context.Context, kind string) ([]*lane, error) {
 	var lanes []*lane
 	for priority := executor.Highest; priority >= executor.Lowest; priority-- {
-		l := &lane{kind: kind, priority: priority, ready: true}
+		l := &lane{kind: kind, priority: priority, tasks: f.layout.task(kind, priority.String(), "*"), ready: true}
 		l.pulls = jetstream.DefaultAPIPrefix + "CONSUMER.MSG.NEXT." + f.layout.tasks() + "." + consumerName(kind, priority)
 		if err := f.persist(ctx, func(ctx context.Context) error { return f.createConsumer(ctx, l) }); err != nil {
 			return nil, err
@@ -42,7 +43,7 @@ func (f *Fleet) createConsumer(ctx context.Context, l *lane) error {
 	name := consumerName(l.kind, l.priority)
 	_, err := f.js.CreateOrUpdateConsumer(ctx, f.layout.tasks(), jetstream.ConsumerConfig{
 		Durable:       name,
-		FilterSubject: f.layout.task(l.kind, l.priority.String(), "*"),
+		FilterSubject: l.tasks,
 		AckPolicy:     jetstream.AckExplicitPolicy,
 		AckWait:       f.config.AckWait,
 		// Past MaxDeliver a task would stay in the stream, unseen, for ever.

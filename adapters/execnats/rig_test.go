@@ -1,6 +1,7 @@
 package execnats_test
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -45,7 +46,7 @@ type rig struct {
 
 func startServer(t *testing.T, options *server.Options) *server.Server {
 	t.Helper()
-	options.Host, options.Port, options.StoreDir = "127.0.0.1", server.RANDOM_PORT, t.TempDir()
+	options.Host, options.Port, options.StoreDir = "127.0.0.1", server.RANDOM_PORT, cmp.Or(options.StoreDir, t.TempDir())
 	options.NoSigs, options.NoLog = true, true
 	s, err := server.NewServer(options)
 	require.NoError(t, err)

@@ -66,14 +66,22 @@ func (d *delivery) failed(status result.Status, err error) {
 
 // refuse ends a task that this worker will not run.
 func (d *delivery) refuse(reason error) error {
+	if err := d.condemn(reason); err != nil {
+		return err
+	}
+	return d.ack()
+}
+
+// condemn makes the task a dead letter, reports that, and ends its futures.
+func (d *delivery) condemn(reason error) error {
 	if err := d.bury(d.history.Failures, reason); err != nil {
 		return err
 	}
 	d.worker.report(d.worker.life, fmt.Errorf("execnats: a task of kind %q is now a dead letter: %w", nameOf(d.route.kind), reason))
 	if !validID(d.envelope.ID) {
-		return d.ack()
+		return nil
 	}
-	return d.finish(result.Failed, reason)
+	return d.worker.fleet.storeOutcome(d.worker.life, d.envelope.ID, newOutcome(result.Failed, nil, reason))
 }
 
 // finish stores the outcome, and only then acknowledges the task.

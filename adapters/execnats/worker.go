@@ -129,6 +129,7 @@ func (w *Worker) run(subscriptions ...*nats.Subscription) {
 	var helpers sync.WaitGroup
 	helpers.Go(func() { w.everyTick(w.keepAlive) })
 	helpers.Go(func() { w.everyTick(w.repair) })
+	helpers.Go(w.watchForOrphans)
 	w.fetch()
 
 	// Both fail only without a connection. Then the tasks come again after

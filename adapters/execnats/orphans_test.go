@@ -1,0 +1,90 @@
+package execnats_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/heddle/heddle/adapters/execnats"
+	"github.com/heddle/heddle/executor"
+)
+
+// withOrphans runs the tasks that send stores, and then puts the stream's files
+// back as they were before. So the server has the acks and the tasks too, as it
+// does when it is killed between recording the one and removing the other.
+func withOrphans(t *testing.T, send func(*rig)) *rig {
+	t.Helper()
+	t.Parallel()
+	dir, saved := t.TempDir(), t.TempDir()
+	files := filepath.Join(dir, "jetstream", server.DEFAULT_GLOBAL_ACCOUNT, "streams", "heddle_TASKS", "msgs")
+	var s *server.Server
+	start := func() *rig {
+		s = startServer(t, &server.Options{JetStream: true, StoreDir: dir})
+		return rigOn(t, execnats.Config{URL: s.ClientURL(), AckWait: time.Second})
+	}
+	stop := func(r *rig) {
+		require.NoError(t, r.fleet.Close(r.ctx))
+		r.js.Conn().Close()
+		s.Shutdown()
+		s.WaitForShutdown()
+	}
+
+	r := start()
+	send(r)
+	tasks := r.stored("TASKS")
+	stop(r)
+	require.NoError(t, os.CopyFS(saved, os.DirFS(files)))
+
+	r = start()
+	must(r.fleet.Serve(r.ctx, r.executor(executor.Config{}), double.Handler(doubling)))
+	r.drained()
+	stop(r)
+	require.NoError(t, os.RemoveAll(files))
+	require.NoError(t, os.CopyFS(files, os.DirFS(saved)))
+
+	r = start()
+	require.Equal(t, tasks, r.stored("TASKS"))
+	return r
+}
+
+func TestOrphansThatEndedAreRemoved(t *testing.T) {
+	r := withOrphans(t, func(r *rig) {
+		r.post(1)
+		r.post(2, execnats.WithIdempotencyKey("k"))
+		r.post(3, executor.WithPriority(executor.High))
+	})
+	r.post(4, execnats.WithDelay(time.Hour))
+	g := openGate()
+	r.serve(1, g.handler())
+	r.until("only the delayed task is left", func() bool { return r.stored("TASKS") == 1 })
+	assert.Contains(t, string(must(must(r.js.Stream(r.ctx, "heddle_TASKS")).GetMsg(r.ctx, 4)).Data), `"arg":4`)
+	assert.Empty(t, g.started)
+	assert.Empty(t, r.letters())
+}
+
+func TestOrphanWithoutAnOutcomeIsADeadLetter(t *testing.T) {
+	key := execnats.WithIdempotencyKey("k")
+	r := withOrphans(t, func(r *rig) { r.post(21, key) })
+	require.NoError(t, must(r.js.Stream(r.ctx, "heddle_OUTCOMES")).Purge(r.ctx))
+	joined := double.Submit(r.ctx, r.fleet, 21, key)
+	g := openGate()
+	r.serve(1, g.handler())
+
+	const reason = "it has no outcome"
+	_, err := joined.Get(r.ctx)
+	require.ErrorContains(t, err, reason)
+	r.drained()
+	assert.Contains(t, r.reports(), reason)
+	assert.Empty(t, g.started)
+	letters := r.letters()
+	require.Len(t, letters, 1)
+	assert.Contains(t, letters[0].Reason, reason)
+
+	require.NoError(t, r.fleet.Requeue(r.ctx, letters[0].Sequence))
+	r.expect(42, double.Submit(r.ctx, r.fleet, 0, key))
+}
