@@ -34,7 +34,7 @@ func parse(args []string) (command, error) {
 	name := flags.String("suite", targetSuite, "targets, extra, sweep, fleet or all")
 	flags.TextVar(c.rows, "rows", c.rows, "run the rows whose name, or name/background or name/request, matches this `regexp`")
 	flags.TextVar(c.only, "only", c.only, "run the contenders whose name matches this `regexp`")
-	flags.IntVar(&c.rounds, "rounds", 9, "how many trials a median is taken of")
+	flags.IntVar(&c.rounds, "rounds", 9, "how many trials a median is taken of; with 1 there is no warm-up")
 	flags.Float64Var(&c.scale, "scale", 1, "multiply the operations of each trial by this")
 	flags.StringVar(&c.profile, "cpuprofile", "", "write a CPU profile to this `file`")
 	flags.StringVar(&c.docs, "docs", "", "rewrite the figures of performance.md in this `directory`; needs -suite all")

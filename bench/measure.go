@@ -52,11 +52,12 @@ func (p plan) measure(rows []row, each func(outcome)) error {
 func (p plan) race(r row, kind contextKind) ([]score, error) {
 	ops := max(1, int(float64(r.ops)*p.scale))
 	run := func(c contender) (sample, error) { return runTrial(c, kind, ops, p.patience) }
-	field, err := qualify(slices.DeleteFunc(slices.Clone(r.contenders), func(c contender) bool {
-		return !p.only.MatchString(c.name)
-	}), run)
-	if err != nil {
-		return nil, err
+	field := slices.DeleteFunc(slices.Clone(r.contenders), func(c contender) bool { return !p.only.MatchString(c.name) })
+	if p.rounds > 1 { // for one round, a heat would cost more than the race
+		var err error
+		if field, err = qualify(field, run); err != nil {
+			return nil, err
+		}
 	}
 
 	samples := make([][]sample, len(field))

@@ -20,9 +20,8 @@ import (
 // code that has no executor. The ratio is the speed-up.
 func programRows() []row {
 	speedUp := target{against: theContender(serialName)}
-	copies := sync.OnceValue(func() []string { return serialDupes(goSource(), true) })
 	return []row{
-		{"examples/dupes on Go's source", "file", 1, speedUp, enter(findingDupes(copies),
+		{"examples/dupes on Go's source", "file", wholeSource, speedUp, enter(findingDupes(),
 			entry[program]{heddleName, "", ours, example("dupes")},
 			entry[program]{serialName, "", plain, serially(func(out io.Writer, _ io.Reader, args []string) {
 				must(io.WriteString(out, strings.Join(serialDupes(args[0], false), "")))
@@ -39,11 +38,11 @@ func programRows() []row {
 type program func(t *trial, out io.Writer, in io.Reader, args ...string)
 
 func example(name string) program {
+	// In bin, go build finds it up to date from the second run on.
+	binary := must(filepath.Abs("../bin/" + name))
+	build := sync.OnceValues(exec.Command("go", "build", "-C", "..", "-o", binary, "./examples/"+name).CombinedOutput) //nolint:gosec,noctx // name is a constant, and all trials share it.
 	return func(t *trial, out io.Writer, in io.Reader, args ...string) {
-		// In bin, go build finds it up to date from the second trial on.
-		binary := must(filepath.Abs("../bin/" + name))
-		build := exec.CommandContext(t.ctx, "go", "build", "-C", "..", "-o", binary, "./examples/"+name) //nolint:gosec // name is a constant.
-		if text, err := build.CombinedOutput(); err != nil {
+		if text, err := build(); err != nil {
 			t.fail(fmt.Errorf("%w: %s", err, text))
 			return
 		}
@@ -77,15 +76,26 @@ func eachFile(dir string, visit func(path string, entry fs.DirEntry)) {
 	}))
 }
 
-func findingDupes(want func() []string) func(*trial, program) {
+// wholeSource stands for all of Go's source. Below half of that scale, only its
+// vendored packages are searched, which share their licence files.
+const wholeSource = 100
+
+func findingDupes() func(*trial, program) {
+	want := map[string][]string{} // by directory
 	return func(t *trial, run program) {
 		dir := goSource()
+		if t.ops < wholeSource/2 {
+			dir = filepath.Join(dir, "vendor")
+		}
+		if want[dir] == nil {
+			want[dir] = serialDupes(dir, true)
+		}
 		t.ops = 0
 		eachFile(dir, func(string, fs.DirEntry) { t.ops++ })
 		var out strings.Builder
 		run(t, &out, nil, dir)
 		lines := slices.DeleteFunc(slices.Sorted(strings.Lines(out.String())), func(line string) bool { return line == "\n" })
-		if !slices.Equal(lines, want()) {
+		if len(lines) == 0 || !slices.Equal(lines, want[dir]) {
 			t.fail(errWrongWork)
 		}
 	}
