@@ -14,7 +14,7 @@ const deadlineGrace = time.Second
 
 // cutOff ends a stored task from outside, in this order:
 //
-//  1. Store the outcome. From then on no other ending counts.
+//  1. Store the outcome. No later ending counts.
 //  2. Delete the task, so that no worker fetches it, and its room is free.
 //  3. Tell the workers, one of which may hold it. That message can be lost, so
 //     they also look for the outcomes of the tasks that they hold for long.
@@ -26,15 +26,15 @@ func (w *waiter) cutOff(ctx context.Context, reason error) error {
 	if err == nil {
 		err = w.recall(ctx)
 	}
-	var ended []byte
+	var ended *ending
 	if err == nil {
-		ended, err = f.findOutcome(ctx, w.id) // the task may have ended first
+		ended, err = w.findEnding(ctx) // the task may have ended first
 	}
 	if err != nil {
 		return fmt.Errorf("execnats: cancel task %s: %w", w.id, err)
 	}
 	if ended != nil {
-		w.receive(ended)
+		w.receive(*ended)
 	}
 	return nil
 }

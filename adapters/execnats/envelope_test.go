@@ -45,13 +45,18 @@ func FuzzEnvelope(f *testing.F) {
 		`{"v":1,"id":"a.b","arg":[],"not_before":"9999-12-31T23:59:59+14:00","retry":{"attempts":2147483647,"multiplier":1e308}}`,
 		`{"v":1,"id":"a.b","awaited":true,"arg":"x"}`, `{"v":1,"status":"completed","value":[1]}`,
 		`{"v":1,"status":"failed","error":"panic","panic":"boom","stack":"main.f()","late":true}`,
+		`{"v":1,"completed":["a.1","a.2"],"values":[1,null]}`, `{"v":1,"completed":["a.1"],"values":[]}`,
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		status, _, err := decodeOutcome(data)
-		require.True(t, status.Final())
-		require.Equal(t, status == result.Completed, err == nil)
+		outcome := decodeOutcome(data)
+		require.True(t, outcome.status.Final())
+		require.Equal(t, outcome.status == result.Completed, outcome.err == nil)
+		r := decodeReceipt(data)
+		for i := range r.Completed {
+			require.Equal(t, result.Completed, r.ending(i).status)
+		}
 		require.Equal(t, data, letterOf(&jetstream.RawStreamMsg{Data: data}).Envelope)
 
 		if e, err := decodeEnvelope(data); err == nil {

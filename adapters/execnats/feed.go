@@ -31,7 +31,7 @@ func (f *Fleet) follow(ctx context.Context, origin string) error {
 	if following {
 		return nil
 	}
-	feed := &feed{fleet: f, subject: f.layout.ended(origin + ".*")}
+	feed := &feed{fleet: f, subject: f.layout.endings(origin)}
 	err := f.persist(ctx, func(ctx context.Context) error {
 		// A handle of its own, because Info writes to the one it is called on.
 		stream, err := f.js.Stream(ctx, f.layout.outcomes())
@@ -110,11 +110,18 @@ func (d *feed) read(consumer jetstream.Consumer) error {
 			return errors.New("an outcome was lost on the way")
 		}
 		d.next = meta.Sequence.Stream + 1
-		f.announce(strings.TrimPrefix(msg.Subject(), f.layout.ended("")), msg.Data())
+		if id, single := strings.CutPrefix(msg.Subject(), f.layout.ended("")); single {
+			f.announce(id, decodeOutcome(msg.Data()))
+			continue
+		}
+		r := decodeReceipt(msg.Data())
+		for i, id := range r.Completed {
+			f.announce(id, r.ending(i))
+		}
 	}
 }
 
-func (f *Fleet) announce(id string, outcome []byte) {
+func (f *Fleet) announce(id string, outcome ending) {
 	f.mu.Lock()
 	waiters := slices.Clone(f.waiters[id])
 	f.mu.Unlock()

@@ -153,9 +153,4 @@ func (w *Worker) fetch() {
 	}
 }
 
-func (w *Worker) wake() {
-	select {
-	case w.woken <- struct{}{}:
-	default:
-	}
-}
+func (w *Worker) wake() { signal(w.woken) }

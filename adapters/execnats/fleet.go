@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +24,7 @@ type Fleet struct {
 	streams
 	conn     *nats.Conn
 	js       jetstream.JetStream
+	outbox   *outbox
 	embedded *embedded // nil with a URL
 	// maxPayload is the server's limit on a message, less room for headers.
 	maxPayload int
@@ -62,6 +62,7 @@ func Open(ctx context.Context, config Config) (*Fleet, error) {
 	f := &Fleet{
 		config:  config,
 		layout:  layout(token(config.Name)),
+		outbox:  newOutbox(),
 		origin:  strings.ToLower(rand.Text()[:16]),
 		workers: make(map[*Worker]struct{}),
 		waiters: make(map[string][]*waiter),
@@ -80,14 +81,14 @@ func (f *Fleet) open(ctx context.Context) (err error) {
 		return err
 	}
 	f.maxPayload = int(f.conn.MaxPayload()) - headerRoom
-	f.js, err = jetstream.New(f.conn,
-		jetstream.WithPublishAsyncTimeout(requestTimeout),
-		// Each publish has a goroutine waiting for it, which is limit enough.
-		jetstream.WithPublishAsyncMaxPending(math.MaxInt))
-	if err != nil {
+	if f.js, err = jetstream.New(f.conn, f.outbox.options()...); err != nil {
 		return fmt.Errorf("execnats: %w", err)
 	}
-	return f.openStreams(ctx)
+	if err := f.openStreams(ctx); err != nil {
+		return err
+	}
+	f.background.Go(func() { f.outbox.run(f.life, f.js) })
+	return nil
 }
 
 // Close stops the fleet's workers as [Worker.Stop] does, ends pending futures

@@ -45,7 +45,8 @@ func (d *delivery) readPast() (ended bool, err error) {
 	if d.history.sequence != 0 || !d.takesReceipt() {
 		return false, nil
 	}
-	return f.findReceipt(ctx, id, d.sequence)
+	receipt, err := f.findReceipt(ctx, id, d.shelf())
+	return receipt != nil, err
 }
 
 // lostDeliveries counts those since a worker last put the task back.

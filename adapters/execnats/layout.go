@@ -14,11 +14,12 @@ import (
 // layout is a fleet's name as a token. It names the four streams and their
 // subjects, which docs/envelope.md describes:
 //
-//	tasks     task.KIND.PRIORITY.KEY   unfinished tasks; an ack removes one
-//	outcomes  out.ended.ID             how one task ended; the first one wins
-//	          out.done.BUCKET          IDs of posted tasks that succeeded at once
-//	attempts  attempt.ID.SEQUENCE      a task that a worker put back
-//	dead      dead.KIND.PRIORITY.KEY   dead letters
+//	tasks     task.KIND.PRIORITY.KEY     unfinished tasks; an ack removes one
+//	outcomes  out.ended.ID               how one task ended; the first one wins
+//	          out.done.BUCKET            IDs of posted tasks that succeeded at once
+//	          out.results.ORIGIN.BUCKET  the same for awaited ones, with results
+//	attempts  attempt.ID.SEQUENCE        a task that a worker put back
+//	dead      dead.KIND.PRIORITY.KEY     dead letters
 //
 // Users' text enters a subject only through token or keyToken.
 type layout string
@@ -48,9 +49,16 @@ func (l layout) task(kind, priority, key string) string {
 
 func (l layout) ended(id string) string { return string(l) + ".out.ended." + id }
 
-func (l layout) done(sequence uint64) string {
-	return l.subject("out.done." + strconv.FormatUint(sequence/bucketSize, 10))
+func (l layout) receipt(s shelf) string {
+	bucket := strconv.FormatUint(s.bucket, 10)
+	if s.origin == "" {
+		return l.subject("out.done." + bucket)
+	}
+	return l.subject("out.results." + s.origin + "." + bucket)
 }
+
+// endings matches the outcomes and the results of an origin's tasks.
+func (l layout) endings(origin string) string { return l.subject("out.*." + origin + ".*") }
 
 func (l layout) attempt(id string, sequence uint64) string {
 	return l.subject("attempt." + id + "." + strconv.FormatUint(sequence, 10))
@@ -103,6 +111,11 @@ func nameOf(token string) string {
 func keyToken(kind, key string) string {
 	sum := sha256.Sum256([]byte(kind + "." + key))
 	return hex.EncodeToString(sum[:16])
+}
+
+func originOf(id string) string {
+	origin, _, _ := strings.Cut(id, ".")
+	return origin
 }
 
 // validID reports whether id, which comes from the wire, is two plain tokens.

@@ -44,16 +44,27 @@ func clip(text string, limit int) string {
 	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }
 
-// decodeOutcome reads what a future needs. Bad data is a failure.
-func decodeOutcome(data []byte) (status result.Status, value []byte, err error) {
+// ending is what a future needs of an outcome or a receipt.
+type ending struct {
+	status   result.Status
+	value    []byte
+	err      error
+	sequence uint64 // of its record, if that was looked up
+}
+
+func completed(value []byte) ending { return ending{status: result.Completed, value: value} }
+
+// decodeOutcome takes bad data for a failure.
+func decodeOutcome(data []byte) ending {
 	var o outcome
 	if err := json.Unmarshal(data, &o); err != nil {
-		return result.Failed, nil, fmt.Errorf("execnats: the outcome cannot be decoded: %w", err)
+		return ending{status: result.Failed, err: fmt.Errorf("execnats: the outcome cannot be decoded: %w", err)}
 	}
+	var status result.Status
 	remote := &remoteError{text: o.Error}
 	switch o.Status {
 	case result.Completed.String():
-		return result.Completed, o.Value, nil
+		return completed(o.Value)
 	case result.Failed.String():
 		status = result.Failed
 	case result.Cancelled.String():
@@ -61,7 +72,7 @@ func decodeOutcome(data []byte) (status result.Status, value []byte, err error) 
 	case result.TimedOut.String():
 		status, remote.matches = result.TimedOut, []error{context.DeadlineExceeded}
 	default:
-		return result.Failed, nil, fmt.Errorf("execnats: the outcome has the unknown status %q", o.Status)
+		return ending{status: result.Failed, err: fmt.Errorf("execnats: the outcome has the unknown status %q", o.Status)}
 	}
 	if o.Late {
 		remote.matches = append(remote.matches, result.ErrLate)
@@ -69,7 +80,7 @@ func decodeOutcome(data []byte) (status result.Status, value []byte, err error) 
 	if o.Stack != "" {
 		remote.matches = append(remote.matches, &result.PanicError{Value: o.Panic, Stack: []byte(o.Stack)})
 	}
-	return status, o.Value, remote
+	return ending{status: status, value: o.Value, err: remote}
 }
 
 // remoteError is the text of an error from another process.
@@ -81,8 +92,9 @@ type remoteError struct {
 func (e *remoteError) Error() string   { return e.text }
 func (e *remoteError) Unwrap() []error { return e.matches }
 
-// storeOutcome stores o, unless the task has an outcome. That rule is what
-// gives a task one ending when a worker, a second run and Cancel race.
+// storeOutcome stores o, unless the task has an outcome. That rule, with the
+// one of [receipt], gives a task one ending when a worker, a second run and
+// Cancel race.
 func (f *Fleet) storeOutcome(ctx context.Context, id string, o outcome) error {
 	data, err := json.Marshal(o)
 	if err == nil && len(data) > f.maxPayload+headerRoom/2 {
@@ -101,10 +113,12 @@ func (f *Fleet) storeOutcome(ctx context.Context, id string, o outcome) error {
 }
 
 // findOutcome returns a task's stored outcome, or nil.
-func (f *Fleet) findOutcome(ctx context.Context, id string) ([]byte, error) {
+func (f *Fleet) findOutcome(ctx context.Context, id string) (*ending, error) {
 	msg, err := f.last(ctx, f.outcomes, f.layout.ended(id))
 	if msg == nil {
 		return nil, err
 	}
-	return msg.Data, nil
+	e := decodeOutcome(msg.Data)
+	e.sequence = msg.Sequence
+	return &e, nil
 }

@@ -8,45 +8,116 @@ import (
 	"time"
 )
 
-// A posted task that succeeds at once has an outcome that only a redelivery
-// will ever read. So many share one write: a receipt lists their IDs, under a
-// subject that the task's sequence leads to.
+// receipt is the outcome of many tasks that succeeded at once, in one write.
+// Its subject follows from a task's sequence and, if the task is awaited, from
+// its origin, whose feed reads it.
+//
+// The server cannot refuse a receipt for a task that has ended otherwise. So a
+// task with an idempotency key, whose futures may be anywhere, takes none. Any
+// other has one future at most, and the ending that was stored first counts.
 type receipt struct {
 	Version   int      `json:"v"`
 	Completed []string `json:"completed"`
+	// Values has the result of each task, if they are awaited.
+	Values []json.RawMessage `json:"values,omitzero"`
 }
 
-// receiptLinger is how long a success waits for others to share its write.
+// decodeReceipt returns an empty receipt for bad data.
+func decodeReceipt(data []byte) (r receipt) {
+	if json.Unmarshal(data, &r) != nil || r.Values != nil && len(r.Values) != len(r.Completed) {
+		return receipt{}
+	}
+	return r
+}
+
+func (r receipt) ending(i int) ending {
+	if r.Values == nil {
+		return completed(nil)
+	}
+	return completed(r.Values[i])
+}
+
+// takesReceipt leaves out delayed tasks too, which all come twice, and would
+// all have to search.
+func (d *delivery) takesReceipt() bool { return d.route.key == noKey && d.envelope.NotBefore.IsZero() }
+
+// fitsReceipt reports whether a whole bucket of such results fits in a message.
+func (d *delivery) fitsReceipt() bool {
+	const punctuation = len(`"",,`)
+	return len(d.envelope.ID)+len(d.value)+punctuation <= d.worker.fleet.maxPayload/bucketSize
+}
+
+// shelf is what the tasks of one receipt have in common.
+type shelf struct {
+	origin string // "" for posted tasks
+	bucket uint64
+}
+
+func shelfOf(id string, sequence uint64, awaited bool) shelf {
+	s := shelf{bucket: sequence / bucketSize}
+	if awaited {
+		s.origin = originOf(id)
+	}
+	return s
+}
+
+func (d *delivery) shelf() shelf { return shelfOf(d.envelope.ID, d.sequence, d.envelope.Awaited) }
+
+// receiptLinger is the longest that a success waits for others to share its
+// write. One that is awaited waits only while earlier writes are under way.
 const receiptLinger = 10 * time.Millisecond
 
-// takesReceipt leaves out delayed tasks, which all come twice, and would all
-// have to search.
-func (d *delivery) takesReceipt() bool { return !d.hasAudience() && d.envelope.NotBefore.IsZero() }
-
-// receipts are the successes that wait to be stored, by bucket.
+// receipts are the successes that wait to be stored.
 type receipts struct {
 	mu      sync.Mutex
-	buckets map[uint64][]*delivery
+	shelves map[shelf][]*delivery
+	timer   *time.Timer
+	awaited bool // some of them are
+	writing int
 }
 
 func (r *receipts) add(d *delivery) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.buckets == nil {
-		r.buckets = make(map[uint64][]*delivery)
-		time.AfterFunc(receiptLinger, r.flush)
+	if r.shelves == nil {
+		r.shelves = make(map[shelf][]*delivery)
+		r.timer = time.AfterFunc(receiptLinger, r.flush)
 	}
-	bucket := d.sequence / bucketSize
-	r.buckets[bucket] = append(r.buckets[bucket], d)
+	s := d.shelf()
+	r.shelves[s] = append(r.shelves[s], d)
+	if d.envelope.Awaited && !r.awaited {
+		r.awaited = true
+		r.hurry()
+	}
+}
+
+// hurry cuts the linger short, if it is time to. The caller holds r.mu.
+func (r *receipts) hurry() {
+	if r.awaited && r.writing == 0 && r.timer.Stop() {
+		go r.flush()
+	}
 }
 
 func (r *receipts) flush() {
 	r.mu.Lock()
-	buckets := r.buckets
-	r.buckets = nil
+	defer r.mu.Unlock()
+	r.writing += len(r.shelves)
+	for _, batch := range r.shelves {
+		go r.store(batch)
+	}
+	r.shelves, r.awaited = nil, false
+}
+
+func (r *receipts) store(batch []*delivery) {
+	stored := batch[0].insist(func() error { return storeReceipt(batch) })
+	r.mu.Lock()
+	r.writing--
+	r.hurry()
 	r.mu.Unlock()
-	for _, batch := range buckets {
-		go batch[0].insist(func() error { return storeReceipt(batch) })
+	if stored {
+		for _, d := range batch {
+			_ = d.ack() // which cannot fail
+		}
 	}
 }
 
@@ -55,29 +126,29 @@ func storeReceipt(batch []*delivery) error {
 	r := receipt{Version: version, Completed: make([]string, len(batch))}
 	for i, d := range batch {
 		r.Completed[i] = d.envelope.ID
+		if d.envelope.Awaited {
+			r.Values = append(r.Values, d.value)
+		}
 	}
 	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	if _, err := w.fleet.publish(w.life, w.fleet.layout.done(batch[0].sequence), data, nil); err != nil {
-		return err
-	}
-	for _, d := range batch {
-		err = d.ack()
+	if err == nil {
+		_, err = w.fleet.publish(w.life, w.fleet.layout.receipt(batch[0].shelf()), data, nil)
 	}
 	return err
 }
 
-func (f *Fleet) findReceipt(ctx context.Context, id string, sequence uint64) (bool, error) {
+// findReceipt returns the ending that a receipt gives a task, or nil.
+func (f *Fleet) findReceipt(ctx context.Context, id string, s shelf) (*ending, error) {
 	for from := uint64(1); ; {
-		msg, err := f.next(ctx, f.outcomes, f.layout.done(sequence), from)
+		msg, err := f.next(ctx, f.outcomes, f.layout.receipt(s), from)
 		if msg == nil {
-			return false, err
+			return nil, err
 		}
-		var r receipt
-		if json.Unmarshal(msg.Data, &r) == nil && slices.Contains(r.Completed, id) {
-			return true, nil
+		r := decodeReceipt(msg.Data)
+		if i := slices.Index(r.Completed, id); i >= 0 {
+			e := r.ending(i)
+			e.sequence = msg.Sequence
+			return &e, nil
 		}
 		from = msg.Sequence + 1
 	}

@@ -57,7 +57,7 @@ func (s *submission) post(ctx context.Context) error {
 }
 
 // earlierOutcome returns the outcome that s's idempotency key has already.
-func (s *submission) earlierOutcome(ctx context.Context) ([]byte, error) {
+func (s *submission) earlierOutcome(ctx context.Context) (*ending, error) {
 	if s.route.key == noKey {
 		return nil, nil
 	}

@@ -15,7 +15,7 @@ import (
 
 // ended decides what becomes of a task that has left the executor.
 func (d *delivery) ended(err error) {
-	if err == nil && d.count == 1 && d.takesReceipt() {
+	if err == nil && d.count == 1 && d.takesReceipt() && d.fitsReceipt() {
 		d.leave()
 		d.worker.receipts.add(d)
 		return

@@ -65,22 +65,9 @@ func (f *Fleet) persist(ctx context.Context, request func(context.Context) error
 // publish returns when the server has stored data. A try may be repeated, so
 // unless a second copy is harmless, a header must make the server refuse it.
 func (f *Fleet) publish(ctx context.Context, subject string, data []byte, header nats.Header) (sequence uint64, err error) {
-	msg := &nats.Msg{Subject: subject, Data: data, Header: header}
-	err = f.insist(ctx, func() error {
-		// Not PublishMsg, which sits out its timeout when the connection breaks.
-		answer, err := f.js.PublishMsgAsync(msg, jetstream.WithRetryAttempts(0))
-		if err != nil {
-			return err
-		}
-		select {
-		case ack := <-answer.Ok():
-			sequence = ack.Sequence
-			return nil
-		case err := <-answer.Err():
-			return err
-		case <-f.life.Done():
-			return ErrClosed
-		}
+	err = f.insist(ctx, func() (err error) {
+		sequence, err = f.outbox.send(subject, data, header)
+		return err
 	})
 	return sequence, err
 }

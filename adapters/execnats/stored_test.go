@@ -56,15 +56,17 @@ func TestUnusedFieldsAreNotStored(t *testing.T) {
 func TestStoredRecordsOfVersion1AreStillHonoured(t *testing.T) {
 	r := newRig(t, execnats.Config{})
 	require.NoError(t, r.serve(1, double.Handler(doubling)).Stop(r.ctx))
-	// Tasks 1 to 3 were with a worker that died before it could answer.
+	// Tasks 1 to 4 were with a worker that died before it could answer.
 	for _, id := range []string{"a.1", "a.2", "a.3"} {
 		r.publish("heddle.task.double.normal.-", `{"v":1,"id":"`+id+`","arg":1}`)
 	}
-	batch := must(r.consumer("double~normal").Fetch(3, jetstream.FetchContext(r.ctx)))
-	for _, msg := range []jetstream.Msg{receive(r, batch.Messages()), receive(r, batch.Messages()), receive(r, batch.Messages())} {
+	r.publish("heddle.task.double.normal.-", `{"v":1,"id":"a.4","awaited":true,"arg":1}`)
+	batch := must(r.consumer("double~normal").Fetch(4, jetstream.FetchContext(r.ctx))).Messages()
+	for _, msg := range []jetstream.Msg{receive(r, batch), receive(r, batch), receive(r, batch), receive(r, batch)} {
 		require.NoError(t, msg.Nak())
 	}
 	r.publish("heddle.out.done.0", `{"v":1,"completed":["a.1"]}`)
+	r.publish("heddle.out.results.a.0", `{"v":1,"completed":["a.4"],"values":[2]}`)
 	r.publish("heddle.out.ended.a.2", `{"v":1,"status":"failed","error":"broken"}`)
 	r.publish("heddle.attempt.a.3.3", `{"v":1,"failures":4,"delivery":1,"not_before":"2026-01-01T00:00:00Z"}`)
 	r.publish("heddle.out.ended.key.2acff52a036d5e3c55bb4f82b79cec4d", `{"v":1,"status":"completed","value":42}`)

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/baggage"
@@ -296,4 +297,29 @@ func TestFutureOfAVanishedTaskEnds(t *testing.T) {
 	_, err := deleted.Get(r.ctx)
 	require.ErrorContains(t, err, "the task is gone")
 	assert.False(t, kept.Status().Final())
+}
+
+func TestResultsThatEndTogetherMayExceedAMessage(t *testing.T) {
+	t.Parallel()
+	const tasks, maxPayload = 256, 16 << 10
+	r := rigOn(t, execnats.Config{URL: startServer(t, &server.Options{JetStream: true, MaxPayload: maxPayload}).ClientURL()})
+	repeat := execnats.NewKind[int, string]("repeat")
+	var started sync.WaitGroup
+	started.Add(tasks)
+	futures := make([]*result.Future[string], tasks)
+	for n := range futures { // some sizes share a receipt, and the rest are too large to
+		futures[n] = repeat.Submit(r.ctx, r.fleet, 4*n)
+	}
+	r.serve(tasks, repeat.Handler(func(_ context.Context, n int) (string, error) {
+		started.Done()
+		started.Wait()
+		return strings.Repeat("x", n), nil
+	}))
+	for n, future := range futures {
+		text, err := future.Get(r.ctx)
+		require.NoError(t, err)
+		require.Len(t, text, 4*n)
+	}
+	r.drained()
+	assert.Equal(t, "[]", r.reports())
 }

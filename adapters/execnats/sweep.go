@@ -36,9 +36,9 @@ func (w *waiter) verify(ctx context.Context) error {
 	if task, err := w.findTask(ctx); task != nil || err != nil {
 		return err
 	}
-	ended, err := w.fleet.findOutcome(ctx, w.id)
+	ended, err := w.findEnding(ctx)
 	if ended != nil {
-		w.receive(ended)
+		w.receive(*ended)
 	} else if err == nil {
 		w.fail(errVanished)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -94,7 +93,7 @@ func (w *waiter) store(ctx context.Context, s *submission) error {
 	}
 	ended, err := s.earlierOutcome(lookups)
 	if ended != nil {
-		w.receive(ended)
+		w.receive(*ended)
 	} else if err == nil {
 		w.sequence, err = s.store(ctx)
 	}
@@ -121,9 +120,20 @@ func statusOf(err error) result.Status {
 	return result.Failed
 }
 
-// receive settles the future with a stored outcome.
-func (w *waiter) receive(data []byte) {
-	w.end(decodeOutcome(data))
+// receive settles the future with a stored ending.
+func (w *waiter) receive(e ending) { w.end(e.status, e.value, e.err) }
+
+// findEnding returns the first ending that was stored for the task, or nil.
+func (w *waiter) findEnding(ctx context.Context) (*ending, error) {
+	outcome, err := w.fleet.findOutcome(ctx, w.id)
+	if err != nil || w.route.key != noKey {
+		return outcome, err
+	}
+	receipt, err := w.fleet.findReceipt(ctx, w.id, shelfOf(w.id, w.sequence, true))
+	if err != nil || outcome == nil || receipt != nil && receipt.sequence < outcome.sequence {
+		return receipt, err
+	}
+	return outcome, nil
 }
 
 // fail settles the future in this process alone.
@@ -159,8 +169,7 @@ func (w *waiter) atEnd(cleanup func()) {
 
 // await registers w, and makes sure that a feed brings its outcome.
 func (f *Fleet) await(ctx context.Context, w *waiter) error {
-	origin, _, _ := strings.Cut(w.id, ".")
-	if err := f.follow(ctx, origin); err != nil {
+	if err := f.follow(ctx, originOf(w.id)); err != nil {
 		return err
 	}
 	f.mu.Lock()
