@@ -15,7 +15,7 @@ import (
 
 func (e *Executor) newAttempt(t *task.Task, unlimited bool) *task.Task {
 	attempt := new(task.Record).Open(nil, t) // t is only named, never run, through it
-	options := t.Options
+	options := t.Resolved()
 	options.Retry = nil
 	attempt.Spec = e.specFor(&options)
 	own, whole := attempt.KeepHistory(1), t.History()

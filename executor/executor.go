@@ -48,6 +48,7 @@ type Executor struct {
 	paused    atomic.Bool
 	mortal    atomic.Bool // some task could be cancelled in a queue
 	faulty    atomic.Bool // faults has errors to report
+	keyRuns   atomic.Bool // the policy answers for runs of keyed tasks
 	backlog   bitset.Set  // workers that may have something to steal
 	urgent    bitset.Set  // workers whose next task is more urgent than a plain one
 	lanes     [laneCount]lane
@@ -107,7 +108,6 @@ func build(config Config, inline bool) (*Executor, error) {
 	e.plain, e.blank = e.host.NewSpec(&task.Options{Timeout: config.DefaultTimeout}), e.host.NewSpec(new(task.Options))
 	e.lifetime, e.endLife = context.WithCancelCause(context.WithValue(context.Background(), task.HostKey{}, &e.host))
 	e.initLife()
-	e.keys.seed = e.seed
 	e.team.Store(new(team))
 	if inline {
 		return e, nil
@@ -177,7 +177,7 @@ func hostOf(t *task.Task) *Executor {
 }
 
 func (s scheduler) Await(ctx context.Context, t *task.Task) { s.e.await(ctx, t) }
-func (s scheduler) Expire(t *task.Task)                     { s.e.drop(t, nil) }
+func (s scheduler) Expire(t *task.Task)                     { s.e.drop(t) }
 
 func (s scheduler) Yield(t *task.Task) (resume func()) {
 	wait := s.e.beginWait(t, false)

@@ -25,19 +25,16 @@ func (e *Executor) finish(t *task.Task, end ending, seat *seat) {
 	}
 	state := e.end(t, end.status, end.err, seat)
 	// The callbacks are users' code, and may call Goexit.
-	defer e.settle(t, state, end, seat.place)
+	defer e.settle(t, state, end, seat)
 	e.tell(t, history, state, end)
 }
 
 // complete is finish for a success that step 2 has nobody to tell of.
 func (e *Executor) complete(t *task.Task, seat *seat) {
-	state := t.End(task.Completed, nil)
-	if state.Has(entangled) {
-		e.untangle(t, state, seat)
-	}
+	state := e.end(t, task.Completed, nil, seat)
 	t.Drop()
 	if state.Has(task.Member) || t.Key != "" || seat.place == nil {
-		e.settle(t, state, ending{status: task.Completed}, seat.place)
+		e.settle(t, state, ending{status: task.Completed}, seat)
 	} else {
 		e.workerOf(state).endings(task.Completed).Add(1)
 	}
@@ -46,20 +43,13 @@ func (e *Executor) complete(t *task.Task, seat *seat) {
 // end is step 1. It returns the state before.
 func (e *Executor) end(t *task.Task, status task.Status, err error, seat *seat) task.State {
 	state := t.End(status, err)
-	e.untangle(t, state, seat)
-	return state
-}
-
-const entangled = task.Belled | task.Away | task.Lending
-
-// untangle wakes the waiter of a task that has just ended, and takes its place back.
-func (e *Executor) untangle(t *task.Task, state task.State, seat *seat) {
 	if state.Has(task.Belled) {
 		e.bellOf(t).ring <- struct{}{}
 	}
 	if state.Has(task.Away | task.Lending) {
 		e.vacate(t, seat)
 	}
+	return state
 }
 
 // tell is step 2.
@@ -100,8 +90,8 @@ func (e *Executor) isUnseen(state task.State, end ending) bool {
 }
 
 // settle is steps 3 and 4.
-func (e *Executor) settle(t *task.Task, state task.State, end ending, place *worker) {
-	defer e.count(state, end.status, place)
+func (e *Executor) settle(t *task.Task, state task.State, end ending, seat *seat) {
+	defer e.count(state, end.status, seat.place)
 	if end.refused { // counted any sooner, overlapping refusals would hold up a drain
 		defer e.lobby.direct.Add(1)
 	}
@@ -112,9 +102,7 @@ func (e *Executor) settle(t *task.Task, state task.State, end ending, place *wor
 		e.naps.remove(t)
 	}
 	if t.Key != "" {
-		if next := e.keyEnded(t, state); place != nil {
-			place.hand.suggest(next)
-		}
+		e.keyEnded(t, state, seat)
 	}
 }
 
@@ -126,14 +114,10 @@ func (e *Executor) count(state task.State, status task.Status, place *worker) {
 	}
 }
 
-// drop ends t unrun, unless it has started, and reports whether it did. With a
-// nil cause, t's context must be over.
-func (e *Executor) drop(t *task.Task, cause error) bool {
+// drop ends t, whose context is over, unless it has started. It reports whether it did.
+func (e *Executor) drop(t *task.Task) bool {
 	if !e.take(t) {
 		return false
-	}
-	if cause != nil {
-		t.Stop(cause)
 	}
 	e.finish(t, skipped(t), new(seat))
 	return true

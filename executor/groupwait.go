@@ -61,7 +61,7 @@ func (g *group) close(err error, cancelled bool) {
 		}
 	}
 	g.node.End(status, nil)
-	if g.kind == scopeGroup && len(g.ex.config.Observers) > 0 {
+	if g.kind == scopeGroup && g.ex.Observed() {
 		g.ex.observeScopeEnd(g.node, status, err)
 	}
 }

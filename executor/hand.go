@@ -9,20 +9,13 @@ import "github.com/heddle/heddle/internal/task"
 // They stay queued, and anybody may claim them. A hand is only a hint of what to
 // try next, so one that is stuck behind a long task strands nothing.
 
-const (
-	handSize = 64
-	// keyTurn is how many tiny tasks of a key may run in a row. The key's memory
-	// is then in the cache, where taking strict turns would miss at every step.
-	keyTurn = 16
-)
+const handSize = 64
 
 // hand belongs to the holder of a place.
 type hand struct {
 	from      *worker
 	next, end int
 	played    uint64
-	sequel    *task.Task // what the key of the last task let through
-	sequels   uint
 	tasks     *[handSize]*task.Task
 }
 
@@ -43,7 +36,6 @@ func (w *worker) discardHand() {
 	if h.end == 0 {
 		return
 	}
-	h.sequel = nil
 	if h.from != w {
 		w.steals.Add(h.played)
 	}
@@ -55,11 +47,6 @@ func (w *worker) discardHand() {
 func (e *Executor) playHand(w *worker) *task.Task {
 	h := &w.hand
 	for h.next < h.end && e.urgentCount.Load() == 0 && !h.from.lined.Load() && !w.lined.Load() {
-		if h.sequel != nil {
-			if t := e.playSequel(w); t != nil {
-				return t
-			}
-		}
 		t := h.tasks[h.next]
 		h.next++
 		from := t.Load()
@@ -80,26 +67,4 @@ func (e *Executor) playHand(w *worker) *task.Task {
 	}
 	w.discardHand()
 	return nil
-}
-
-// suggest offers t, which may be nil, as the next task of a hand that is in play.
-func (h *hand) suggest(t *task.Task) {
-	if h.end > 0 {
-		h.sequel = t
-	}
-}
-
-func (e *Executor) playSequel(w *worker) *task.Task {
-	h := &w.hand
-	t := h.sequel
-	h.sequel = nil
-	if h.sequels++; h.sequels%keyTurn == 0 || !t.Plain || !w.runsTinyTasks() {
-		return nil
-	}
-	from, ok := claim(t, w.id, 0)
-	if !ok {
-		return nil
-	}
-	e.plucked(from)
-	return t
 }

@@ -59,7 +59,7 @@ func Current(ctx context.Context) (Info, bool) {
 func (e *Executor) describe(t *task.Task) Info {
 	state := t.Load()
 	info := Info{
-		Options:  Options(t.Options),
+		Options:  Options(t.Resolved()),
 		Executor: e.config.Name,
 		TaskID:   e.idOf(t),
 		WorkerID: state.Worker(),

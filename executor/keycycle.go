@@ -20,7 +20,7 @@ const (
 
 // wantKey follows want for a task that is held.
 func (e *Executor) wantKey(t *task.Task) {
-	k, shard := e.keys.lock(t.Key)
+	k, shard := e.keys.lock(t.Spec)
 	defer shard.mu.Unlock()
 	if k != nil && k.holds(t) {
 		e.watchKey(k, t)
@@ -48,7 +48,7 @@ func (k *key) isAwaited() bool {
 
 // watchKey notes that a task waits for t, which k holds.
 func (e *Executor) watchKey(k *key, t *task.Task) {
-	if !k.isAwaited() {
+	if k.withWaiters(); !k.isAwaited() {
 		k.wanted = 0
 	}
 	if flags := t.Load() & (task.Wanted | task.Needed); flags&^k.wanted != 0 {
@@ -144,9 +144,9 @@ func (c *cycleSearch) isKeyStuck(k *key) bool {
 	if !c.free[k] && !c.seen[k] {
 		c.seen[k] = true
 		k.shard.mu.Lock()
-		holders := slices.Clone(k.holders)
+		holders, limit := slices.Clone(k.holders), int(k.limit)
 		k.shard.mu.Unlock()
-		if len(holders) < k.limit || slices.ContainsFunc(holders, func(t *task.Task) bool { return !c.isStuck(t) }) {
+		if len(holders) < limit || slices.ContainsFunc(holders, func(t *task.Task) bool { return !c.isStuck(t) }) {
 			c.free[k] = true
 		}
 	}
@@ -183,7 +183,7 @@ func (c *cycleSearch) waitsForStuck(t *task.Task) bool {
 }
 
 func (c *cycleSearch) isHeldByStuck(t *task.Task) bool {
-	k, shard := hostOf(t).keys.lock(t.Key)
+	k, shard := hostOf(t).keys.lock(t.Spec)
 	held := k != nil && k.holds(t)
 	shard.mu.Unlock()
 	if !held || !c.isKeyStuck(k) {

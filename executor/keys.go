@@ -1,14 +1,12 @@
 package executor
 
 import (
-	"container/list"
 	"context"
 	"fmt"
+	"math"
 	"slices"
-	"sync/atomic"
 	"time"
 
-	"github.com/heddle/heddle/internal/ring"
 	"github.com/heddle/heddle/internal/task"
 )
 
@@ -16,44 +14,25 @@ import (
 // when that one has started. So its tasks start in order whatever their
 // priorities, and keys take turns however high their limits are.
 
-// key is a key that has tasks. It is under its shard's mu.
-type key struct {
-	name         string
-	shard        *keyShard
-	limit, bound int
-
-	holders     []*task.Task // let through, and not ended
-	firstHolder [1]*task.Task
-	starting    *task.Task            // the holder that has not started
-	backlog     ring.Ring[*task.Task] // held tasks, and some that have ended
-	waiting     int                   // held tasks
-	tickets     list.List
-	timer       *time.Timer // set while it waits for a token
-
-	awaited  []*task.Task // held tasks that a task waits for
-	wanted   task.State   // their flags, which pass to the tasks ahead of them
-	watchdog *time.Timer
-
-	departures atomic.Uint64
-}
-
-// openKey returns the key with this name, made if need be, with its shard locked.
-func (e *Executor) openKey(name string) *key {
-	k, shard := e.keys.lock(name)
+// openKey returns the key of spec, made if need be, with its shard locked.
+func (e *Executor) openKey(spec *task.Spec) *key {
+	k, shard := e.keys.lock(spec)
 	if k != nil {
 		return k
 	}
 	limit, bound := 1, e.config.QueueCapacity
 	if e.config.KeyLimit != nil {
 		shard.mu.Unlock()
-		limit, bound = e.askKeyLimit(name)
+		limit, bound = e.askKeyLimit(spec.Key)
 		shard.mu.Lock()
-		if k = shard.find(name); k != nil {
+		if k = shard.find(spec); k != nil {
 			return k
 		}
 	}
-	k = shard.add(name)
-	k.limit, k.bound = limit, bound
+	k = shard.add(spec)
+	if k.limit = int32(min(limit, math.MaxInt32)); k.bound != bound { //nolint:gosec // It fits.
+		k.bound = bound
+	}
 	return k
 }
 
@@ -72,23 +51,23 @@ func (e *Executor) askKeyLimit(name string) (limit, bound int) {
 func (e *Executor) enterKey(s *submission) (result answer, answered bool) {
 	t := s.task
 	for swept := false; !s.hasKey; swept = true {
-		k := e.openKey(t.Key)
+		k := e.openKey(t.Spec)
 		switch {
 		case !e.isOpenTo(s):
-			e.advance(k)
+			e.advance(k, nil)
 			return closed, true
-		case k.waiting == 0 && k.tickets.Len() == 0 && e.mayLetThrough(k):
+		case k.waiting == 0 && !k.hasTickets() && e.mayLetThrough(k):
 			k.letThrough(t)
 			s.hasKey = true
 			k.shard.mu.Unlock()
-		case s.forced || k.waiting < k.bound && k.tickets.Len() == 0:
+		case s.forced || k.hasRoom() && !k.hasTickets():
 			e.hold(k, t)
-			e.advance(k)
+			e.advance(k, nil)
 			return accepted, true
 		case e.fullAction(s) == Block:
 			ticket := e.newTicket(s, &k.shard.mu)
 			ticket.key = k
-			ticket.join(&k.tickets)
+			ticket.join(&k.withWaiters().tickets)
 			k.shard.mu.Unlock()
 			return e.awaitRoom(ticket, s), true
 		default:
@@ -103,28 +82,27 @@ func (e *Executor) enterKey(s *submission) (result answer, answered bool) {
 
 // mayLetThrough takes the key's token if it returns true.
 func (e *Executor) mayLetThrough(k *key) bool {
-	if k.starting != nil || len(k.holders) >= k.limit || k.timer != nil {
+	if k.starting != nil || len(k.holders) >= int(k.limit) || k.waiters != nil && k.timer != nil {
 		return false
 	}
 	wait := e.askRate(k.name)
 	if wait > 0 {
-		k.timer = time.AfterFunc(wait, func() {
+		k.withWaiters().timer = time.AfterFunc(wait, func() {
 			k.shard.mu.Lock()
 			k.timer = nil
-			e.advance(k)
+			e.advance(k, nil)
 		})
 	}
 	return wait <= 0
 }
 
-func (k *key) letThrough(t *task.Task) {
-	k.starting = t
-	k.holders = append(k.holders, t)
-}
-
 // hold accepts t into k's backlog.
 func (e *Executor) hold(k *key, t *task.Task) {
-	if count := e.lobby.in[unpinned].Add(1); e.lobby.queued() <= longQueue {
+	count := e.lobby.in[unpinned].Add(1)
+	if count%keyTurn == 0 { // the takers' count is on a cache line that they write
+		setFlag(&e.keys.crowded, e.lobby.queued() > longQueue)
+	}
+	if !e.keys.crowded.Load() {
 		stamp(t, e.now(), 1)
 	} else if count%sampleEvery == 0 {
 		stamp(t, e.now(), sampleEvery)
@@ -136,11 +114,29 @@ func (e *Executor) hold(k *key, t *task.Task) {
 	}
 }
 
-// advance does whatever a change to k allows, and unlocks its shard. It returns
-// the task that it let through, or nil.
-func (e *Executor) advance(k *key) (next *task.Task) {
-	next = e.nextOf(k)
-	for k.waiting < k.bound && k.tickets.Len() > 0 {
+// advance does whatever a change to k allows, and unlocks its shard. The task
+// that it lets through goes to a queue or, if it may, straight to heir.
+func (e *Executor) advance(k *key, heir *seat) {
+	next := e.nextOf(k, heir)
+	if k.waiters != nil {
+		if e.redeemTickets(k); next == nil {
+			next = e.nextOf(k, heir)
+		}
+		if next != nil && k.isAwaited() {
+			next.Set(k.wanted)
+		}
+	}
+	if len(k.holders) == 0 && k.waiting == 0 {
+		k.close()
+	}
+	k.shard.mu.Unlock()
+	if next != nil && (heir == nil || heir.sequel != next) {
+		e.requeue(next)
+	}
+}
+
+func (e *Executor) redeemTickets(k *key) {
+	for k.hasRoom() && k.hasTickets() {
 		switch ticket := ticketIn(k.tickets.Front()); {
 		case !e.isOpenTo(&ticket.submission):
 			ticket.answer(closed)
@@ -151,33 +147,18 @@ func (e *Executor) advance(k *key) (next *task.Task) {
 			ticket.answer(accepted)
 		}
 	}
-	if next == nil {
-		next = e.nextOf(k)
-	}
-	if next != nil && k.isAwaited() {
-		next.Set(k.wanted)
-	}
-	if len(k.holders) == 0 && k.waiting == 0 {
-		k.close()
-	}
-	k.shard.mu.Unlock()
-	if next != nil {
-		e.requeue(next)
-	}
-	return next
 }
 
 // nextOf takes the next task of k's backlog, if that may go to the workers.
-func (e *Executor) nextOf(k *key) *task.Task {
+func (e *Executor) nextOf(k *key, heir *seat) *task.Task {
 	for k.backlog.Len() > 0 {
 		t := k.backlog.At(0)
 		if t.Load().Unclaimed() && !e.mayLetThrough(k) {
 			return nil
 		}
 		k.backlog.PopFront()
-		if e.take(t) {
-			k.waiting--
-			k.departures.Add(1)
+		if heir != nil && t.Plain && e.bequeath(t, heir) || e.take(t) {
+			k.depart()
 			k.letThrough(t)
 			return t
 		}
@@ -185,43 +166,36 @@ func (e *Executor) nextOf(k *key) *task.Task {
 	return nil
 }
 
-func (k *key) close() {
-	for _, timer := range []*time.Timer{k.timer, k.watchdog} {
-		if timer != nil {
-			timer.Stop()
-		}
-	}
-	k.shard.remove(k)
-}
-
 func (e *Executor) keyStarted(t *task.Task) {
 	if e.config.KeyLimit == nil { // the next must wait for t's end anyway
 		return
 	}
-	k, _ := e.keys.lock(t.Key)
+	k, _ := e.keys.lock(t.Spec)
 	k.starting = nil
-	e.advance(k)
+	e.advance(k, nil)
 }
 
-// keyEnded takes t, which ended in state, out of its key. It returns the task
-// that goes next, or nil.
-func (e *Executor) keyEnded(t *task.Task, state task.State) *task.Task {
-	k, shard := e.keys.lock(t.Key)
+// keyEnded takes t, which ended in state and in seat, out of its key.
+func (e *Executor) keyEnded(t *task.Task, state task.State, seat *seat) {
+	k, shard := e.keys.lock(t.Spec)
 	if k == nil { // t was refused before it came to its key
 		shard.mu.Unlock()
-		return nil
+		return
 	}
 	if i := slices.Index(k.holders, t); i >= 0 {
-		k.holders = slices.Delete(k.holders, i, i+1)
-		if k.starting == t {
+		last := len(k.holders) - 1
+		k.holders[i], k.holders[last] = k.holders[last], nil
+		if k.holders = k.holders[:last]; k.starting == t {
 			k.starting = nil
 		}
 	} else if state.Has(task.Held) {
-		k.waiting--
-		k.departures.Add(1)
-		if k.backlog.Len() > 2*k.waiting+tidySlack {
+		k.depart()
+		if k.backlog.Len() > 2*int(k.waiting)+tidySlack {
 			k.backlog.DeleteFunc(func(t *task.Task) bool { return !t.Load().Unclaimed() })
 		}
 	}
-	return e.advance(k)
+	if k.waiting == 0 || state.Has(task.Member) || !e.hasTurnLeft(seat) {
+		seat = nil
+	}
+	e.advance(k, seat)
 }

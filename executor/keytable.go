@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"hash/maphash"
 	"sync"
 	"sync/atomic"
 
@@ -9,34 +8,36 @@ import (
 )
 
 // Most keys come and go with one task. The table has so many shards that such a
-// key usually has one to itself, and then costs one cache line and no allocation.
-const keyShards = 256
-
-// smallMap is how many entries fit in the least memory that a map takes.
-const smallMap = 8
+// key usually finds a slot in one, and then costs no map and no allocation.
+const (
+	keyShards = 512
+	keySlots  = 4
+)
 
 type keyTable struct {
-	seed   maphash.Seed
-	shards atomic.Pointer[[keyShards]keyShard] // made for the first key
+	shards  atomic.Pointer[[keyShards]keyShard] // made for the first key
+	crowded atomic.Bool                         // more than longQueue tasks were held, a moment ago
 }
 
+// keyShard fills one cache line.
 type keyShard struct {
 	mu    sync.Mutex
-	first *key
+	tags  [keySlots]uint16 // 0: the slot is free, and may have a blank key to use again
+	slots [keySlots]*key
 	more  map[string]*key
 	most  int
-	spare *key
-	_     [24]byte
 }
 
-// lock returns the key with this name, or nil, and its shard, locked.
-func (kt *keyTable) lock(name string) (*key, *keyShard) {
+func tagOf(spec *task.Spec) uint16 { return uint16(spec.KeyHash>>16) | 1 }
+
+// lock returns the key of spec, or nil, and its shard, locked.
+func (kt *keyTable) lock(spec *task.Spec) (*key, *keyShard) {
 	if kt.shards.Load() == nil {
 		kt.shards.CompareAndSwap(nil, new([keyShards]keyShard))
 	}
-	shard := &kt.shards.Load()[maphash.String(kt.seed, name)%keyShards]
+	shard := &kt.shards.Load()[spec.KeyHash%keyShards]
 	shard.mu.Lock()
-	return shard.find(name), shard
+	return shard.find(spec), shard
 }
 
 // each visits every shard under its lock.
@@ -54,8 +55,9 @@ func (kt *keyTable) awaitSubmitters() { kt.each(func(*keyShard) {}) }
 
 func (kt *keyTable) count() (n int) {
 	kt.each(func(s *keyShard) {
-		if n += len(s.more); s.first != nil {
-			n++
+		n += len(s.more)
+		for _, tag := range s.tags {
+			n += int(tag & 1)
 		}
 	})
 	return n
@@ -69,7 +71,9 @@ func (kt *keyTable) collect(found []*task.Task) []*task.Task {
 		}
 	}
 	kt.each(func(s *keyShard) {
-		add(s.first)
+		for _, k := range s.slots {
+			add(k)
+		}
 		for _, k := range s.more {
 			add(k)
 		}
@@ -79,47 +83,53 @@ func (kt *keyTable) collect(found []*task.Task) []*task.Task {
 
 // The methods of keyShard need its mu.
 
-func (s *keyShard) find(name string) *key {
-	if s.first != nil && s.first.name == name {
-		return s.first
+func (s *keyShard) find(spec *task.Spec) *key {
+	for slot, tag := range s.tags {
+		if tag == tagOf(spec) && s.slots[slot].name == spec.Key {
+			return s.slots[slot]
+		}
 	}
-	return s.more[name]
+	if s.more == nil {
+		return nil
+	}
+	return s.more[spec.Key]
 }
 
-func (s *keyShard) add(name string) *key {
-	k := s.spare
-	if s.spare = nil; k == nil {
-		k = &key{shard: s}
-		k.holders = k.firstHolder[:0]
-	}
-	k.name = name
-	if s.first == nil {
-		s.first = k
-		return k
+func (s *keyShard) add(spec *task.Spec) *key {
+	for slot, tag := range s.tags {
+		if tag == 0 {
+			if s.slots[slot] == nil {
+				s.slots[slot] = newKey(s)
+			}
+			s.tags[slot], s.slots[slot].name = tagOf(spec), spec.Key
+			return s.slots[slot]
+		}
 	}
 	if s.more == nil {
 		s.more = make(map[string]*key)
 	}
-	s.more[name] = k
+	k := newKey(s)
+	k.name, s.more[spec.Key] = spec.Key, k
 	s.most = max(s.most, len(s.more))
 	return k
 }
 
 // remove takes out k, which has no tasks, unless that has been done.
 func (s *keyShard) remove(k *key) {
-	switch {
-	case s.first == k:
-		s.first = nil
-	case s.more[k.name] == k:
+	for slot := range s.slots {
+		if s.slots[slot] == k {
+			if s.tags[slot] = 0; k.isReusable() {
+				k.name = ""
+			} else {
+				s.slots[slot] = nil
+			}
+			return
+		}
+	}
+	if s.more[k.name] == k {
 		delete(s.more, k.name)
-		if s.more = shrunk(s.more, &s.most); len(s.more) == 0 && s.most > smallMap {
+		if s.more = shrunk(s.more, &s.most); len(s.more) == 0 {
 			s.more, s.most = nil, 0
 		}
-	default:
-		return
-	}
-	// Only a key that has held a task back can be known to a timer or a ticket.
-	if k.departures.Load() == 0 && cap(k.holders) == 1 {
-		k.name, s.spare = "", k
 	}
 }

@@ -95,7 +95,7 @@ func (e *Executor) fill(s *stay) {
 		e.unlist(s)
 		s.place = nil
 		s.loans++
-		e.spawn(func() { e.runBorrowed(t, from, &seat{w, s.task}) })
+		e.spawn(func() { e.runBorrowed(t, from, &seat{place: w, lender: s.task}) })
 	}
 }
 
@@ -141,11 +141,15 @@ func (e *Executor) fillOffers() {
 }
 
 func (e *Executor) runBorrowed(t *task.Task, from task.State, loan *seat) {
+	e.plucked(from)
+	e.runLoan(t, loan)
+}
+
+func (e *Executor) runLoan(t *task.Task, loan *seat) {
 	defer func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		e.repay(loan)
 	}()
-	e.plucked(from)
 	e.run(t, loan)
 }

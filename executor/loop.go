@@ -24,6 +24,12 @@ func (e *Executor) work(w *worker) {
 		if s.searching {
 			e.searching.Add(-1)
 		}
+		if t := s.sequel; t != nil {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			e.spawn(func() { e.runLoan(t, &seat{place: s.place}) })
+			return
+		}
 		e.release(s.place)
 	}()
 	for misses := 0; s.place != nil; {
@@ -39,7 +45,7 @@ func (e *Executor) work(w *worker) {
 			s.searching = false
 			e.stopSearching()
 		}
-		e.run(t, &s.seat)
+		e.runTurn(t, &s.seat)
 		if w := s.place; w != nil && w.yieldIn > 0 {
 			if w.yieldIn--; w.yieldIn == 0 {
 				runtime.Gosched()

@@ -54,7 +54,7 @@ type RetryObserver interface {
 }
 
 func (e *Executor) observeAttemptStart(attempt *task.Task) {
-	if len(e.config.Observers) == 0 || attempt.History().Attempt.Load() == 1 {
+	if !e.Observed() || attempt.History().Attempt.Load() == 1 {
 		return
 	}
 	info := e.describe(attempt)

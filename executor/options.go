@@ -55,27 +55,25 @@ func ResolveOptions(opts ...Option) (Options, error) {
 	return Options(resolved), err
 }
 
-type argument = task.Argument
-
 // WithPriority sets the task's priority, which the queue plugin orders by.
 func WithPriority(p Priority) Option {
 	var err error
 	if p < Lowest || p > Highest {
 		err = fmt.Errorf("heddle: WithPriority: unknown priority %d; use Lowest, Low, Normal, High or Highest", int(p))
 	}
-	return task.NewOption(task.SetPriority, argument{Number: int64(p), Err: err})
+	return task.NumberOption(task.SetPriority, int64(p), err)
 }
 
 // WithTimeout ends the task's context d after its function starts. Time in the
 // queue does not count. 0 means none, whatever Config.DefaultTimeout says.
 func WithTimeout(d time.Duration) Option {
-	return task.NewOption(task.SetTimeout, argument{Number: int64(d), Err: checkTimeout("WithTimeout: the timeout", d)})
+	return task.NumberOption(task.SetTimeout, int64(d), checkTimeout("WithTimeout: the timeout", d))
 }
 
 // WithDeadline ends the task's context at t. A task that is still queued then
 // never runs. The zero time means none.
 func WithDeadline(t time.Time) Option {
-	return task.NewOption(task.SetDeadline, argument{Time: t})
+	return task.BulkyOption(task.SetDeadline, &task.Bulky{Time: t})
 }
 
 // WithCancellation ends the task when ctx ends. It takes no values from ctx.
@@ -84,7 +82,7 @@ func WithCancellation(ctx context.Context) Option {
 	if ctx == nil {
 		err = errors.New("heddle: WithCancellation: ctx is nil")
 	}
-	return task.NewOption(task.SetCancellation, argument{Context: ctx, Err: err})
+	return task.BulkyOption(task.SetCancellation, &task.Bulky{Context: ctx, Err: err})
 }
 
 // WithAffinity asks for the worker with this ID, counted from 1. The default
@@ -94,30 +92,30 @@ func WithAffinity(workerID int) Option {
 	if workerID < 0 {
 		err = fmt.Errorf("heddle: WithAffinity: workerID is %d; it must be positive, or 0 for none", workerID)
 	}
-	return task.NewOption(task.SetAffinity, argument{Number: int64(workerID), Err: err})
+	return task.NumberOption(task.SetAffinity, int64(workerID), err)
 }
 
 // WithKey makes tasks with the same key run one at a time, in the order they
 // were accepted. Config.KeyLimit lets several run at once. "" means none.
 func WithKey(key string) Option {
-	return task.NewOption(task.SetKey, argument{Text: key})
+	return task.TextOption(task.SetKey, key)
 }
 
 // WithName names the task in errors, logs and spans. Without it, a task has
 // the name of its function.
 func WithName(name string) Option {
-	return task.NewOption(task.SetName, argument{Text: name})
+	return task.TextOption(task.SetName, name)
 }
 
 // WithFlags attaches bits that plugins, observers and the task can read. The
 // executor gives them no meaning.
 func WithFlags(flags uint32) Option {
-	return task.NewOption(task.SetFlags, argument{Number: int64(flags)})
+	return task.NumberOption(task.SetFlags, int64(flags), nil)
 }
 
 // WithWhenFull overrides Config.WhenFull for this submission.
 func WithWhenFull(action FullAction) Option {
-	return task.NewOption(task.SetWhenFull, argument{Number: int64(action), Err: checkFullAction("WithWhenFull: the action", action)})
+	return task.NumberOption(task.SetWhenFull, int64(action), checkFullAction("WithWhenFull: the action", action))
 }
 
 // RetryPolicy decides whether a task runs again. Package retry has one, with
@@ -137,22 +135,25 @@ type RetryPolicy = interface {
 // key. A timeout is for each attempt, and a deadline for all of them. A panic,
 // a cancellation and result.ErrLate are never retried.
 func WithRetry(policy RetryPolicy) Option {
-	var err error
+	return task.BulkyOption(task.SetRetry, &task.Bulky{Retry: policy, Err: checkRetry(policy)})
+}
+
+func checkRetry(policy RetryPolicy) error {
 	if policy == nil {
-		err = errors.New("policy is nil")
-	} else if policy, ok := policy.(interface{ Validate() error }); ok {
-		err = policy.Validate()
+		return errors.New("heddle: WithRetry: policy is nil")
 	}
-	if err != nil {
-		err = fmt.Errorf("heddle: WithRetry: %w", err)
+	if policy, ok := policy.(interface{ Validate() error }); ok {
+		if err := policy.Validate(); err != nil {
+			return fmt.Errorf("heddle: WithRetry: %w", err)
+		}
 	}
-	return task.NewOption(task.SetRetry, argument{Retry: policy, Err: err})
+	return nil
 }
 
 // Detached keeps the submitter's values but not its cancellation or deadline,
 // as Post does, so that the task can outlive its submitter.
 func Detached() Option {
-	return task.NewOption(task.SetDetached, argument{})
+	return task.NumberOption(task.SetDetached, 0, nil)
 }
 
 // Dedicated starts the task at once on a goroutine of its own, past the limit
@@ -160,18 +161,18 @@ func Detached() Option {
 // each other over channels. It cannot be combined with WithKey or WithRetry,
 // which would make it wait.
 func Dedicated() Option {
-	return task.NewOption(task.SetDedicated, argument{})
+	return task.NumberOption(task.SetDedicated, 0, nil)
 }
 
 // AllowAfterStop lets an executor accept the task while Shutdown drains.
 func AllowAfterStop() Option {
-	return task.NewOption(task.SetAllowAfterStop, argument{})
+	return task.NumberOption(task.SetAllowAfterStop, 0, nil)
 }
 
 // NewTrace asks a tracing observer to start a new trace for the task, with a
 // link to the submitter's span. Use it for chains of tasks that never end.
 func NewTrace() Option {
-	return task.NewOption(task.SetNewTrace, argument{})
+	return task.NumberOption(task.SetNewTrace, 0, nil)
 }
 
 // OnDone has fn called once with the error of an accepted task, whether it ran
@@ -183,5 +184,5 @@ func OnDone(fn func(error)) Option {
 	if fn == nil {
 		err = errors.New("heddle: OnDone: fn is nil")
 	}
-	return task.NewOption(task.SetOnDone, argument{OnDone: fn, Err: err})
+	return task.BulkyOption(task.SetOnDone, &task.Bulky{OnDone: fn, Err: err})
 }

@@ -80,6 +80,9 @@ func (e *Executor) place(s *submission) *worker {
 			s.run = placement.Run - 1
 			s.lane[kind].Store(w)
 		}
+		if t.Key != "" {
+			setFlag(&e.keyRuns, s.run > 0)
+		}
 	}
 	if now, weight := e.sample(sampler, 1+s.run, w.queued); !returning {
 		stamp(t, now, weight)
@@ -92,6 +95,7 @@ func (e *Executor) endStreams() {
 	e.placer.mu.Lock()
 	defer e.placer.mu.Unlock()
 	e.placer.samplers = samplers{}
+	setFlag(&e.keyRuns, false)
 	for i := range e.lanes {
 		for kind := range runKinds {
 			if slot := &e.lanes[i][kind]; slot.Load() != nil {

@@ -171,7 +171,9 @@ func (e *Executor) redeem(t *ticket, w *worker) {
 func (e *Executor) progress(t *ticket) uint64 {
 	switch {
 	case t.key != nil:
-		return t.key.departures.Load()
+		t.lock.Lock()
+		defer t.lock.Unlock()
+		return t.key.departures
 	case t.worker != nil:
 		return t.worker.departures()
 	}

@@ -8,6 +8,10 @@ import "github.com/heddle/heddle/internal/task"
 type seat struct {
 	place  *worker
 	lender *task.Task // the waiter that is owed the place, or nil
+
+	// Only a worker goroutine has a turn.
+	turn   int        // how many more tasks of a key may follow
+	sequel *task.Task // the one that does; it is claimed
 }
 
 // run takes a claimed task to its ending.

@@ -139,7 +139,7 @@ func (e *Executor) abort(cause error) {
 	e.awaitSubmitters()
 	e.host.Abort(cause)
 	defer e.reportCutOff(cause)
-	despiteGoexit(e.unstarted(), func(t *task.Task) { e.drop(t, nil) })
+	despiteGoexit(e.unstarted(), func(t *task.Task) { e.drop(t) })
 }
 
 func (e *Executor) reportCutOff(cause error) {

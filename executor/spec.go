@@ -26,6 +26,9 @@ func (e *Executor) specOf(opts []Option) (spec *task.Spec, err error) {
 }
 
 func (e *Executor) resolve(opts []Option) (*task.Spec, error) {
+	if key := task.SoleKey(opts); key != "" {
+		return e.withKey(e.plain, key), nil
+	}
 	options := task.Options{Timeout: e.config.DefaultTimeout}
 	err := options.Apply(opts)
 	if options.Dedicated && (options.Key != "" || options.Retry != nil) {
@@ -35,6 +38,17 @@ func (e *Executor) resolve(opts []Option) (*task.Spec, error) {
 }
 
 func (e *Executor) specFor(o *task.Options) *task.Spec {
+	return e.withKey(e.keylessSpec(o), o.Key)
+}
+
+func (e *Executor) withKey(spec *task.Spec, key string) *task.Spec {
+	if key == "" {
+		return spec
+	}
+	return spec.WithKey(key, uint32(maphash.String(e.seed, key))) //nolint:gosec // Any bits of a hash will do.
+}
+
+func (e *Executor) keylessSpec(o *task.Options) *task.Spec {
 	if !o.Reusable() {
 		return e.host.NewSpec(o)
 	}

@@ -22,6 +22,9 @@ func TestOptionsThatDifferInAnyFieldAreNotShared(t *testing.T) {
 	var zero task.Options
 	require.True(t, zero.Reusable())
 	for field := range reflect.TypeFor[task.Options]().Fields() {
+		if field.Name == "Key" { // a spec has it beside the shared options
+			continue
+		}
 		var changed task.Options
 		value := reflect.ValueOf(&changed).Elem().FieldByIndex(field.Index)
 		for _, sample := range samples {
@@ -43,13 +46,14 @@ func TestMoreSetsOfOptionsThanAreRememberedStayApart(t *testing.T) {
 	for range 4 {
 		submitters.Go(func() {
 			for i := range uint32(1000) {
-				name, flags := strconv.Itoa(int(i%200)), i%3
+				name, flags, key := strconv.Itoa(int(i%200)), i%3, "abcdef"[:i%7]
 				r.post(func(ctx context.Context) error {
 					info := infoOf(ctx)
 					assert.Equal(t, name, info.Name)
 					assert.Equal(t, flags, info.Flags)
+					assert.Equal(t, key, info.Key)
 					return nil
-				}, executor.WithName(name), executor.WithFlags(flags))
+				}, executor.WithName(name), executor.WithFlags(flags), executor.WithKey(key))
 			}
 		})
 	}

@@ -55,13 +55,13 @@ func longestTurn(t *testing.T, d time.Duration) (longest int) {
 		r.run(nothing)
 		r.idle()
 		r.Pause()
-		for _, key := range strings.Split(strings.Repeat("abc", 48), "") {
+		for _, key := range strings.Split(strings.Repeat("abc", 96), "") {
 			r.post(after(d, order.adds(key)), executor.WithKey(key))
 		}
 		r.Resume()
 		r.idle()
 		// Toward the end, a key may be the only one left.
-		keys := order.All()[:48]
+		keys := order.All()[:96]
 		for len(keys) > 0 {
 			turn := slices.IndexFunc(append(keys, ""), func(key string) bool { return key != keys[0] })
 			longest, keys = max(longest, turn), keys[turn:]
@@ -117,7 +117,7 @@ func TestStreamsOfKeyedAndPlainTasksLoseNoneAndKeepEachKeysOrder(t *testing.T) {
 // The record of a key that has gone is used for a later one. There are enough
 // keys here to meet most such records.
 func TestKeyInheritsNoLimitFromAnEarlierOne(t *testing.T) {
-	const keys = 600
+	const keys = 2000
 	limits := func(key string) (running, queued int) {
 		if strings.HasPrefix(key, "wide") {
 			return 2, 5

@@ -32,7 +32,7 @@ func (e *Executor) sweep() (found bool) {
 		return false
 	}
 	for _, t := range e.unstarted() {
-		if t.Over() && e.drop(t, nil) {
+		if t.Over() && e.drop(t) {
 			found = true
 		}
 	}

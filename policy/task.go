@@ -32,30 +32,30 @@ type Task task.View
 func (t Task) Sequence() uint64 { return task.View(t).Sequence() }
 
 // Priority returns what executor.WithPriority set, or Normal.
-func (t Task) Priority() Priority { return t.options().Priority }
+func (t Task) Priority() Priority { return t.spec().Priority }
 
 // Deadline returns what executor.WithDeadline set. A deadline that the task
 // inherits from a context does not show here.
 func (t Task) Deadline() (deadline time.Time, ok bool) {
-	deadline = t.options().Deadline
+	deadline = t.spec().Deadline
 	return deadline, !deadline.IsZero()
 }
 
 // Affinity returns the worker ID that executor.WithAffinity set, or 0.
-func (t Task) Affinity() int { return t.options().Affinity }
+func (t Task) Affinity() int { return t.spec().Affinity }
 
 // Key returns what executor.WithKey set, or "".
-func (t Task) Key() string { return t.options().Key }
+func (t Task) Key() string { return t.spec().Key }
 
 // Flags returns what executor.WithFlags set, or 0.
-func (t Task) Flags() uint32 { return t.options().Flags }
+func (t Task) Flags() uint32 { return t.spec().Flags }
 
-func (t Task) options() *task.Options {
-	if options := task.View(t).Options(); options != nil {
-		return options
+func (t Task) spec() *task.Spec {
+	if spec := task.View(t).Spec(); spec != nil {
+		return spec
 	}
 	return &noOptions
 }
 
 // noOptions is never written.
-var noOptions task.Options
+var noOptions = task.Spec{Options: new(task.Options)}

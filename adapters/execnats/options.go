@@ -49,7 +49,7 @@ func (o *fleetOption) Error() string {
 }
 
 func newFleetOption(name string, apply func(*options) error) executor.Option {
-	return task.NewOption(0, task.Argument{Err: &fleetOption{name, apply}})
+	return task.BulkyOption(0, &task.Bulky{Err: &fleetOption{name, apply}})
 }
 
 // options is what a submission's options come to.

@@ -11,7 +11,7 @@ import (
 // View returns a view of a new task with these options.
 func View(sequence uint64, options task.Options) task.View {
 	t := task.New(nil)
-	t.Spec = new(task.Host).NewSpec(&options)
+	t.Spec = new(task.Host).NewSpec(&options).WithKey(options.Key, 0)
 	return task.NewView(t, sequence)
 }
 

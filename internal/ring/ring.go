@@ -15,6 +15,9 @@ type Ring[T any] struct {
 // Len returns the number of items.
 func (r *Ring[T]) Len() int { return r.count }
 
+// Cap returns how many items fit in the memory that the ring holds.
+func (r *Ring[T]) Cap() int { return len(r.slots) }
+
 // At returns the item i places from the front.
 func (r *Ring[T]) At(i int) T { return *r.slot(i) }
 

@@ -76,60 +76,79 @@ const (
 // would cost an allocation for each use, and another for what it is applied to.
 type Option struct {
 	setting Setting
-	arg     Argument
+	number  int64
+	text    string
+	bulky   *Bulky
 }
 
-// Argument is what an option was given.
-type Argument struct {
-	Number  int64
-	Text    string
+// Bulky is the arguments that would make every Option three times as large. One
+// that is made in a submission's own call stays on the stack.
+type Bulky struct {
 	Time    time.Time
 	Context context.Context
 	OnDone  func(error)
 	Retry   RetryPolicy
-	// Err says what is wrong with it.
-	Err error
+	Err     error // what is wrong with the argument
 }
 
-// NewOption returns an option that gives setting the value arg.
-func NewOption(setting Setting, arg Argument) Option { return Option{setting, arg} }
+// NumberOption returns an option with a number, or a bad one if err is not nil.
+func NumberOption(setting Setting, number int64, err error) Option {
+	if err != nil {
+		return Option{bulky: &Bulky{Err: err}}
+	}
+	return Option{setting: setting, number: number}
+}
+
+// TextOption returns an option with a text.
+func TextOption(setting Setting, text string) Option { return Option{setting: setting, text: text} }
+
+// BulkyOption returns an option with any other argument.
+func BulkyOption(setting Setting, arg *Bulky) Option { return Option{setting: setting, bulky: arg} }
+
+// SoleKey returns the key of opts that set nothing else, or "".
+func SoleKey(opts []Option) string {
+	if len(opts) == 1 && opts[0].setting == SetKey {
+		return opts[0].text
+	}
+	return ""
+}
 
 // Apply applies opts in order, and stops at the first bad one.
 func (o *Options) Apply(opts []Option) error {
 	for i := range opts {
-		if err := opts[i].arg.Err; err != nil {
-			return err
+		if arg := opts[i].bulky; arg != nil && arg.Err != nil {
+			return arg.Err
 		}
-		o.set(opts[i].setting, &opts[i].arg)
+		o.set(&opts[i])
 	}
 	return nil
 }
 
 //nolint:gosec // Each number goes back to the type that it came from.
-func (o *Options) set(setting Setting, arg *Argument) {
-	switch setting {
+func (o *Options) set(opt *Option) {
+	switch opt.setting {
 	case SetName:
-		o.Name = arg.Text
+		o.Name = opt.text
 	case SetKey:
-		o.Key = arg.Text
+		o.Key = opt.text
 	case SetTimeout:
-		o.Timeout, o.HasTimeout = time.Duration(arg.Number), true
+		o.Timeout, o.HasTimeout = time.Duration(opt.number), true
 	case SetDeadline:
-		o.Deadline = arg.Time
+		o.Deadline = opt.bulky.Time
 	case SetCancellation:
-		o.Cancellation = arg.Context
+		o.Cancellation = opt.bulky.Context
 	case SetOnDone:
-		o.OnDone = inTurn(o.OnDone, arg.OnDone)
+		o.OnDone = inTurn(o.OnDone, opt.bulky.OnDone)
 	case SetRetry:
-		o.Retry = arg.Retry
+		o.Retry = opt.bulky.Retry
 	case SetAffinity:
-		o.Affinity = int(arg.Number)
+		o.Affinity = int(opt.number)
 	case SetFlags:
-		o.Flags = uint32(arg.Number)
+		o.Flags = uint32(opt.number)
 	case SetPriority:
-		o.Priority = Priority(arg.Number)
+		o.Priority = Priority(opt.number)
 	case SetWhenFull:
-		o.WhenFull, o.HasWhenFull = FullAction(arg.Number), true
+		o.WhenFull, o.HasWhenFull = FullAction(opt.number), true
 	case SetDetached:
 		o.Detached = true
 	case SetDedicated:

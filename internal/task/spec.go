@@ -25,8 +25,10 @@ type Options struct {
 // Spec is an executor and a set of options. It never changes, so tasks share it.
 type Spec struct {
 	Host *Host
-	// Limits is the Limited flag, if the options call for it.
-	Limits State
+	// Options is shared by specs that differ only in Key, which hides its own.
+	*Options
+	Key     string
+	KeyHash uint32
 	// Plain: it goes to a queue, where nothing but a key may set it apart.
 	Plain bool
 	// Timed: each task needs a History.
@@ -34,28 +36,46 @@ type Spec struct {
 	// Simple: it is plain, and nothing more is done for it than for a task with
 	// no options.
 	Simple bool
-	Options
+	// Limits is the Limited flag, if the options call for it.
+	Limits State
 }
 
-// NewSpec returns the spec of tasks on h with these options.
+// NewSpec returns the spec of tasks on h with these options, but for their key.
 func (h *Host) NewSpec(o *Options) *Spec {
-	s := &Spec{Host: h, Options: *o}
+	both := &struct {
+		Spec
+		own Options
+	}{own: *o}
+	s := &both.Spec
+	s.Host, s.Options, both.own.Key = h, &both.own, ""
 	if o.Timeout > 0 || !o.Deadline.IsZero() || o.Cancellation != nil {
 		s.Limits = Limited
 	}
 	s.Plain = o.Priority == Normal && o.Affinity == 0 && o.Flags == 0 && o.Deadline.IsZero() && !o.Dedicated
 	s.Timed = h.TimesAll || o.Timeout > 0 || o.Retry != nil || o.Dedicated
-	s.Simple = s.Plain && !s.Timed && s.Limits == 0 && o.OnDone == nil && o.Key == ""
+	s.Simple = s.Plain && !s.Timed && s.Limits == 0 && o.OnDone == nil
 	return s
 }
 
-// Reusable reports whether o is likely to come again, and refers to nothing
-// that must go with its task.
-func (o *Options) Reusable() bool {
-	return o.Key == "" && o.Deadline.IsZero() && o.Cancellation == nil && o.OnDone == nil && o.Retry == nil
+// WithKey returns s with a key.
+func (s *Spec) WithKey(key string, hash uint32) *Spec {
+	return &Spec{Host: s.Host, Options: s.Options, Key: key, KeyHash: hash, Plain: s.Plain, Timed: s.Timed, Limits: s.Limits}
 }
 
-// Same compares two reusable sets of options.
+// Resolved returns the options with the key.
+func (s *Spec) Resolved() Options {
+	o := *s.Options
+	o.Key = s.Key
+	return o
+}
+
+// Reusable reports whether o, but for its key, is likely to come again, and
+// refers to nothing that must go with its task.
+func (o *Options) Reusable() bool {
+	return o.Deadline.IsZero() && o.Cancellation == nil && o.OnDone == nil && o.Retry == nil
+}
+
+// Same compares two reusable sets of options, but for their keys.
 func (o *Options) Same(p *Options) bool {
 	return o.Name == p.Name && o.Timeout == p.Timeout && o.Affinity == p.Affinity && o.Flags == p.Flags &&
 		o.Priority == p.Priority && o.WhenFull == p.WhenFull && o.HasTimeout == p.HasTimeout && o.HasWhenFull == p.HasWhenFull &&

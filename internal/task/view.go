@@ -15,10 +15,10 @@ func (v View) Task() *Task { return v.task }
 // Sequence returns the number that NewView was given.
 func (v View) Sequence() uint64 { return v.sequence }
 
-// Options returns the task's options, or nil for the zero View.
-func (v View) Options() *Options {
+// Spec returns the task's spec, or nil for the zero View.
+func (v View) Spec() *Spec {
 	if v.task == nil {
 		return nil
 	}
-	return &v.task.Options
+	return v.task.Spec
 }

@@ -58,10 +58,10 @@ var edits = map[int][]edit{
 		{"a waiter steals a pinned task", "executor/claim.go", " || from.Has(task.Pinned) && from.Worker() != id", ""},
 	},
 	10: {
-		{"a key runs one task too many", "executor/keys.go", "len(k.holders) >= k.limit", "len(k.holders) > k.limit"},
+		{"a key runs one task too many", "executor/keys.go", "len(k.holders) >= int(k.limit)", "len(k.holders) > int(k.limit)"},
 		{"priorities reorder a key with a limit", "executor/keys.go", "k.starting != nil || ", ""},
-		{"a key's backlog passes its bound", "executor/keys.go", "s.forced || k.waiting < k.bound", "s.forced || k.waiting <= k.bound"},
-		{"a key with no tasks is kept", "executor/keytable.go", "case s.more[k.name] == k:", "case false:"},
+		{"a key's backlog passes its bound", "executor/keys.go", "int(k.waiting) < k.bound", "int(k.waiting) <= k.bound"},
+		{"a key with no tasks is kept", "executor/keytable.go", "if s.more[k.name] == k {", "if false {"},
 	},
 	11: {
 		{"Shutdown returns before the goroutines exit", "executor/shutdown.go", "\t\tbody()\n\t}()", "\t\tgo body()\n\t}()"},

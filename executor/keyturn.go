@@ -1,0 +1,36 @@
+package executor
+
+import "github.com/heddle/heddle/internal/task"
+
+// A trip through a queue costs a tiny task several times its own time. So under
+// a stream, a worker that ends one goes straight on to the next task of its key,
+// whose memory is in its cache.
+
+// keyTurn is how many tasks of a key may run in a row that way.
+const keyTurn = 16
+
+// hasTurnLeft reports whether the holder of seat may go on with its key.
+func (e *Executor) hasTurnLeft(seat *seat) bool {
+	w := seat.place
+	return seat.turn > 0 && w != nil && w.runsTinyTasks() && e.keyRuns.Load() &&
+		!e.attention.Load() && e.urgentCount.Load() == 0 && !w.lined.Load()
+}
+
+// bequeath claims the held task t as the sequel of heir.
+func (e *Executor) bequeath(t *task.Task, heir *seat) bool {
+	from := t.Load()
+	if !from.Unclaimed() || !t.Swap(from, from.At(task.Running, heir.place.id)&^task.Held) {
+		return false
+	}
+	e.lobby.depart(from)
+	heir.sequel = t
+	return true
+}
+
+// runTurn runs t, and the sequels that its key leaves in seat.
+func (e *Executor) runTurn(t *task.Task, seat *seat) {
+	for seat.turn = keyTurn - 1; t != nil; seat.turn-- {
+		e.run(t, seat)
+		t, seat.sequel = seat.sequel, nil
+	}
+}
