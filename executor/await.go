@@ -14,7 +14,7 @@ func (e *Executor) await(ctx context.Context, t *task.Task) {
 	}
 	waiter := task.Caller(ctx)
 	if waiter != nil && t.Load().Ready() && t.Parent().Owner() == waiter && endsWith(ctx, waiter) {
-		e.lend(waiter, func(seat *seat) { e.runIfReady(t, seat, task.Inlined) })
+		e.runFor(waiter, t)
 		if t.Load().Ended() {
 			return
 		}
@@ -33,6 +33,13 @@ func (e *Executor) await(ctx context.Context, t *task.Task) {
 		e.waitFor(waiter, t, t.Finished(), interrupted)
 	}
 	t.Notice()
+}
+
+func (e *Executor) runFor(waiter, t *task.Task) {
+	if v := new(visit); e.sit(v, waiter) {
+		defer e.rise(v)
+		e.runIfReady(t, v)
+	}
 }
 
 // endsWith reports whether ctx ends no sooner than the context of t. Otherwise

@@ -20,7 +20,7 @@ func (e *Executor) Fork(ctx context.Context, a, b func(context.Context) error) e
 	}
 	owner := task.Caller(ctx)
 	if owner == nil || owner.Host != &e.host {
-		return e.runRoot(ctx, &forkRoot{e, a, b}, nil)
+		return e.runRoot(ctx, &root{fn: a, other: b}, nil)
 	}
 	if isOver(ctx) {
 		return task.Reason(ctx)
@@ -70,7 +70,7 @@ func (e *Executor) Spread(ctx context.Context, n int, fn func(context.Context) e
 	if n < 1 {
 		return &refusal{e.config.Name, fmt.Errorf("heddle: Spread: n is %d; it must be at least 1", n)}
 	}
-	return e.runRoot(ctx, &spreadRoot{e, fn, n - 1}, opts)
+	return e.runRoot(ctx, &root{fn: fn, helpers: n - 1}, opts)
 }
 
 func (e *Executor) checkParallel(ctx context.Context, nilFunc bool) error {
@@ -81,40 +81,6 @@ func (e *Executor) checkParallel(ctx context.Context, nilFunc bool) error {
 		}
 	}
 	return &refusal{reason: err}
-}
-
-func (e *Executor) runRoot(ctx context.Context, body task.Body, opts []Option) error {
-	g := e.newGroup(ctx, rootGroup)
-	g.submit(ctx, new(task.Record).Open(nil, body), opts)
-	return g.Wait()
-}
-
-type forkRoot struct {
-	ex   *Executor
-	a, b task.Func
-}
-
-func (r *forkRoot) Run(ctx context.Context) error { return r.ex.Fork(ctx, r.a, r.b) }
-func (r *forkRoot) Code() uintptr                 { return r.a.Code() }
-func (r *forkRoot) Drop()                         { r.a, r.b = nil, nil }
-
-type spreadRoot struct {
-	ex      *Executor
-	fn      task.Func
-	helpers int
-}
-
-func (r *spreadRoot) Code() uintptr { return r.fn.Code() }
-func (r *spreadRoot) Drop()         { r.fn = nil }
-
-func (r *spreadRoot) Run(ctx context.Context) error {
-	e, root := r.ex, task.Of(ctx)
-	if r.helpers == 0 || e.inline || root.Affinity > 0 {
-		return r.fn(ctx)
-	}
-	crew := e.newGroup(ctx, spreadCrew)
-	_, err := e.share(root, fork{ctx: crew.node, fn: r.fn, left: r.helpers, crew: crew}, r.fn)
-	return crew.finishAfter(err)
 }
 
 // share calls own while f is open to other workers. It returns f's crew, which

@@ -160,26 +160,33 @@ func (g *group) awaitCrew() {
 	g.mu.Unlock()
 	defer g.mu.Lock()
 
-	fed := false
-	feed := func() {
-		fed = true
-		g.hungry.Store(false)
-		e.hungry.Add(-1)
-	}
 	if owner != nil {
 		defer owner.DependOn(g.node)()
-		e.lend(owner, func(seat *seat) {
-			if t := e.stealFork(seat.place, g); t != nil {
-				feed()
-				e.run(t, seat)
-			}
-		})
-	}
-	if fed {
-		return
+		if g.runForkFor(owner) {
+			return
+		}
 	}
 	if g.pending.Load() > 0 {
 		e.waitFor(owner, g.node, changed, nil)
 	}
-	feed()
+	g.feed()
+}
+
+func (g *group) runForkFor(owner *task.Task) (ran bool) {
+	e, v := g.ex, new(visit)
+	if !e.sit(v, owner) {
+		return false
+	}
+	defer e.rise(v)
+	t := e.stealFork(v.place, g)
+	if t != nil {
+		g.feed()
+		e.run(t, &v.seat)
+	}
+	return t != nil
+}
+
+func (g *group) feed() {
+	g.hungry.Store(false)
+	g.ex.hungry.Add(-1)
 }

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/heddle/heddle/internal/ring"
 	"github.com/heddle/heddle/internal/task"
 )
 
@@ -22,34 +21,36 @@ const (
 
 // group is tasks that share a context and are waited for together.
 type group struct {
-	record  task.Record
-	node    *task.Task // the context, in record; its Body is the group
-	ex      *Executor
-	kind    groupKind
-	spec    *task.Spec // of a member with no options of its own, if that needs no more than goBare
-	limit   int
-	options []Option
+	record task.Record
+	node   *task.Task // the context, in record; its Body is the group
+	ex     *Executor
+	*terms // nil unless it is a user's scope
 
 	pending atomic.Int64 // members that have not ended; it grows only under mu
 	watched atomic.Bool  // a waiter has blocked
 	hungry  atomic.Bool  // the waiter of a crew would run a fork
+	kind    groupKind
 
-	mu       sync.Mutex
-	members  []*task.Task // the unfinished ones, and some others
-	tried    int          // the waiter has tried to run members[:tried]
-	ranked   bool         // some member has a priority
-	wanted   task.State   // what the tasks that have blocked on the group flag its members with
-	swept    bool         // a waiter has ended the queued members of the cancelled group
+	// Under mu.
+	ranked   bool // some member has a priority
+	swept    bool // a waiter has ended the queued members of the cancelled group
 	closed   bool
+	tried    int // the waiter has tried to run members[:tried]
+	mu       sync.Mutex
+	members  []*task.Task  // the unfinished ones, and some others
+	wanted   task.State    // what the tasks that have blocked on the group flag its members with
 	changed  chan struct{} // closed when a wait may be over
-	failures failures
-	slab     task.Slab
+	failures *failures     // nil until there is one
 	firstFew [2]*task.Task
+}
 
-	// With a limit.
-	admitted  int
-	backlog   ring.Ring[*task.Task]
-	releasing bool
+// terms is what only a user's scope has.
+type terms struct {
+	spec      *task.Spec // of a member with no options of its own, if that needs no more than goBare
+	options   []Option
+	keepGoing bool
+	limiter   *limiter  // nil: no limit
+	slab      task.Slab // under the group's mu
 }
 
 var errGroupClosed = errors.New("heddle: Go was called after the scope's Wait had returned")
@@ -66,8 +67,11 @@ func groupAt(node *task.Task) *group {
 func groupOf(member *task.Task) *group { return groupAt(member.Parent()) }
 
 func (e *Executor) newGroup(ctx context.Context, kind groupKind) *group {
-	g := &group{ex: e, kind: kind}
-	g.members = g.firstFew[:0]
+	return e.openGroup(ctx, &group{kind: kind})
+}
+
+func (e *Executor) openGroup(ctx context.Context, g *group) *group {
+	g.ex, g.members = e, g.firstFew[:0]
 	g.node = g.record.Open(nil, g)
 	g.node.Spec = e.blank
 	g.node.Init((task.Node | g.node.Inherit(ctx)).At(task.Running, 0))
@@ -76,9 +80,15 @@ func (e *Executor) newGroup(ctx context.Context, kind groupKind) *group {
 }
 
 func (e *Executor) newScope(ctx context.Context, config task.GroupConfig) *group {
-	g := e.newGroup(ctx, scopeGroup)
-	g.limit, g.options, g.failures.keepGoing = config.Limit, config.Options, config.KeepGoing
-	if spec, err := e.specOf(g.options); err == nil && spec.Simple && g.limit == 0 {
+	both := &struct {
+		group
+		own terms
+	}{own: terms{options: config.Options, keepGoing: config.KeepGoing}}
+	both.terms = &both.own
+	g := e.openGroup(ctx, &both.group)
+	if config.Limit > 0 {
+		g.limiter = &limiter{limit: config.Limit}
+	} else if spec, err := e.specOf(g.options); err == nil && spec.Simple {
 		g.spec = spec
 	}
 	if e.Observed() {
@@ -86,6 +96,8 @@ func (e *Executor) newScope(ctx context.Context, config task.GroupConfig) *group
 	}
 	return g
 }
+
+func (g *group) isLimited() bool { return g.terms != nil && g.limiter != nil }
 
 func (g *group) Context() context.Context { return g.node }
 
@@ -151,7 +163,7 @@ func (g *group) join(ctx context.Context, t *task.Task, flags task.State, valid 
 	}
 	t.Init(flags | task.Member | g.wanted)
 	g.enrol(t)
-	if g.limit == 0 {
+	if !g.isLimited() {
 		return true, false
 	}
 	return true, g.applyLimit(ctx, t, valid)
@@ -214,12 +226,14 @@ func (g *group) memberEnded(t *task.Task, end ending) {
 	if end.err != nil && !end.late && (!end.unrun || g.kind != spreadCrew) {
 		g.fail(end)
 	}
-	defer func() {
-		if g.pending.Add(-1) == 0 && g.watched.Load() {
-			g.signal()
-		}
-	}()
-	if g.limit > 0 {
+	defer g.countOut()
+	if g.isLimited() {
 		g.releaseNext(t)
+	}
+}
+
+func (g *group) countOut() {
+	if g.pending.Add(-1) == 0 && g.watched.Load() {
+		g.signal()
 	}
 }

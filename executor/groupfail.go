@@ -12,6 +12,9 @@ import (
 func (g *group) fail(end ending) {
 	secondary := (end.status == task.Cancelled || end.status == task.TimedOut) && g.node.Over()
 	g.mu.Lock()
+	if g.failures == nil {
+		g.failures = &failures{keepGoing: g.terms != nil && g.keepGoing}
+	}
 	cancel := g.failures.add(end.err, secondary)
 	g.mu.Unlock()
 	if cancel {

@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 
+	"github.com/heddle/heddle/internal/ring"
 	"github.com/heddle/heddle/internal/task"
 )
 
@@ -10,21 +11,30 @@ import (
 // when another ends. The scope's owner waits with it, which bounds the backlog.
 // A task of the scope must not: it may be the one that has to end.
 
+// limiter is under its group's mu.
+type limiter struct {
+	limit, admitted int
+	backlog         ring.Ring[*task.Task]
+	releasing       bool
+}
+
+func (l *limiter) isFull() bool { return l.admitted >= l.limit }
+
 // applyLimit reports whether t, a new member, went to the backlog. It needs mu,
 // and releases it while it waits.
 func (g *group) applyLimit(ctx context.Context, t *task.Task, valid bool) (held bool) {
 	if t.Dedicated {
 		return false
 	}
-	isFull := func() bool { return valid && g.admitted >= g.limit && !g.node.Over() }
+	isFull := func() bool { return valid && g.limiter.admitted >= g.limiter.limit && !g.node.Over() }
 	for isFull() && task.Nearest(ctx) == g.node.Parent() {
 		g.block()
 	}
 	if !isFull() {
-		g.admitted++
+		g.limiter.admitted++
 		return false
 	}
-	g.backlog.Push(t)
+	g.limiter.backlog.Push(t)
 	return true
 }
 
@@ -35,9 +45,9 @@ func (g *group) releaseNext(t *task.Task) {
 		return
 	}
 	g.mu.Lock()
-	g.admitted--
-	nested := g.releasing
-	g.releasing = true
+	g.limiter.admitted--
+	nested := g.limiter.releasing
+	g.limiter.releasing = true
 	g.mu.Unlock()
 	if !nested {
 		g.releaseAll()
@@ -60,13 +70,13 @@ func (g *group) releaseAll() {
 func (g *group) nextInBacklog() *task.Task {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.backlog.Len() == 0 || g.admitted >= g.limit {
-		g.releasing = false
-		if g.admitted < g.limit {
+	if g.limiter.backlog.Len() == 0 || g.limiter.admitted >= g.limiter.limit {
+		g.limiter.releasing = false
+		if g.limiter.admitted < g.limiter.limit {
 			g.signalLocked()
 		}
 		return nil
 	}
-	g.admitted++
-	return g.backlog.PopFront()
+	g.limiter.admitted++
+	return g.limiter.backlog.PopFront()
 }

@@ -38,7 +38,12 @@ func (g *group) awaitMembers() (first, cancelled bool, err error) {
 	}
 	first = !g.closed
 	g.closed, g.members, g.tried, g.firstFew = true, nil, 0, [2]*task.Task{}
-	g.slab.Release()
+	if g.terms != nil {
+		g.slab.Release()
+	}
+	if g.failures == nil {
+		return first, false, nil
+	}
 	return first, len(g.failures.errs) == 0, g.failures.err()
 }
 
@@ -77,29 +82,17 @@ func (g *group) owner() *task.Task {
 // takePart runs the members that have not started, in the owner's place or in
 // an idle one.
 func (g *group) takePart() {
-	e, owner := g.ex, g.owner()
-	switch {
-	case g.pending.Load() == 0 || e.inline:
-	case owner != nil:
-		e.lend(owner, func(seat *seat) { g.runMembers(seat, task.Inlined) })
-	default:
-		borrowed := seat{place: e.borrow()}
-		defer func() { e.release(borrowed.place) }()
-		g.runMembers(&borrowed, 0)
+	e, v := g.ex, new(visit)
+	if g.pending.Load() == 0 || e.inline || !e.sit(v, g.owner()) {
+		return
 	}
-}
-
-func (g *group) runMembers(seat *seat, flags task.State) {
+	defer e.rise(v)
 	var buffer [16]*task.Task
-	for batch := buffer[:0]; seat.place != nil; {
-		if batch = g.untried(batch[:0]); len(batch) == 0 {
-			return
-		}
+	for batch := g.untried(buffer[:0]); len(batch) > 0; batch = g.untried(batch[:0]) {
 		for _, t := range batch {
-			if seat.place == nil || g.ex.attention.Load() {
+			if e.runIfReady(t, v); v.place == nil || e.attention.Load() {
 				return
 			}
-			g.ex.runIfReady(t, seat, flags)
 		}
 	}
 }

@@ -4,22 +4,40 @@ import (
 	"github.com/heddle/heddle/internal/task"
 )
 
-// lend lets use run tasks in the place of the running task waiter, on this
-// goroutine. It takes no lock, and so does nothing if anything is unusual.
-func (e *Executor) lend(waiter *task.Task, use func(seat *seat)) {
+// visit is a caller's stay in a worker's place, to run tasks on its own stack.
+type visit struct {
+	seat
+	waiter *task.Task // nil for a caller that is no task
+	lent   *worker
+	flags  task.State // for the tasks that it runs
+}
+
+// sit finds v a place: that of the running task waiter or, if that is nil, an
+// idle one. If it reports true, the caller must defer rise. For a waiter it
+// takes no lock, and so gives up if anything is unusual.
+func (e *Executor) sit(v *visit, waiter *task.Task) bool {
+	if waiter == nil {
+		v.place = e.borrow()
+		return v.place != nil
+	}
 	state := waiter.Load()
 	if waiter.Host != &e.host || state.Status() != task.Running || state.Has(task.Away|task.Lending) ||
 		state.Deep() || e.attention.Load() || !waiter.Swap(state, state|task.Lending) {
-		return
+		return false
 	}
-	lent := e.workerOf(state)
-	loan := seat{place: lent, lender: waiter}
-	defer e.takeBack(waiter, lent, &loan)
-	use(&loan)
+	v.waiter, v.lent, v.flags = waiter, e.workerOf(state), task.Inlined
+	v.place, v.lender = v.lent, waiter
+	return true
 }
 
-func (e *Executor) takeBack(waiter *task.Task, lent *worker, loan *seat) {
-	for loan.place == lent {
+// rise gives back what sit took.
+func (e *Executor) rise(v *visit) {
+	waiter := v.waiter
+	if waiter == nil {
+		e.release(v.place)
+		return
+	}
+	for v.place == v.lent {
 		state := waiter.Load()
 		if !state.Has(task.Lending) || state.Ended() {
 			break
@@ -31,11 +49,11 @@ func (e *Executor) takeBack(waiter *task.Task, lent *worker, loan *seat) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if s := e.stayOf(waiter); s != nil {
-		if s.waits--; loan.lender == nil {
+		if s.waits--; v.lender == nil {
 			e.arrange(s)
 		}
 	}
-	e.repay(loan)
+	e.repay(&v.seat)
 }
 
 // repay ends a loan and empties its seat. It needs mu.
@@ -56,11 +74,11 @@ func (e *Executor) repay(loan *seat) {
 	}
 }
 
-// runIfReady runs t in seat unless it has been claimed or is pinned elsewhere.
-func (e *Executor) runIfReady(t *task.Task, seat *seat, flags task.State) {
-	if from, ok := claim(t, seat.place.id, flags); ok {
+// runIfReady runs t during v unless it has been claimed or is pinned elsewhere.
+func (e *Executor) runIfReady(t *task.Task, v *visit) {
+	if from, ok := claim(t, v.place.id, v.flags); ok {
 		e.plucked(from)
-		e.run(t, seat)
+		e.run(t, &v.seat)
 	}
 }
 

@@ -24,10 +24,10 @@ func (e *Executor) work(w *worker) {
 		if s.searching {
 			e.searching.Add(-1)
 		}
-		if t := s.sequel; t != nil {
+		if t, w := s.sequel, s.place; t != nil {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			e.spawn(func() { e.runLoan(t, &seat{place: s.place}) })
+			e.spawn(func() { e.runLoan(t, &seat{place: w}) })
 			return
 		}
 		e.release(s.place)

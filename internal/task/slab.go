@@ -31,7 +31,7 @@ func (s *Slab) New(ctx context.Context, spec *Spec, parent *Task, fn Func) *Task
 		return t
 	}
 	if s.used == len(s.block) {
-		s.block, s.used = make([]Task, min(maxBlock, 3*len(s.block)+4)), 0
+		s.block, s.used = make([]Task, min(maxBlock, max(3, 4*len(s.block)))), 0
 	}
 	t := &s.block[s.used]
 	s.used++

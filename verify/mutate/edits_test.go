@@ -3,7 +3,7 @@ package mutate_test
 // edits has, by guarantee, changes that each make one of its sentences false.
 var edits = map[int][]edit{
 	1: {
-		{"a cancelling shutdown leaves futures pending", "executor/shutdown.go", "{ e.drop(t, nil) }", "{}"},
+		{"a cancelling shutdown leaves futures pending", "executor/shutdown.go", "{ e.drop(t) }", "{}"},
 		{"stats count a timeout as a cancellation", "executor/finish.go", "endings(status)", "endings(min(status, task.Cancelled))"},
 		{"a task is counted before it is observed", "executor/finish.go", "defer e.settle(", "e.settle("},
 		{"a refusal is not in Submitted", "executor/finish.go", "e.lobby.direct.Add(1)", "e.lobby.direct.Add(0)"},
@@ -27,7 +27,7 @@ var edits = map[int][]edit{
 		{"a broken policy is not named", "executor/place.go", `fmt.Sprintf("policy %T", plugin)`, `"a plugin"`},
 	},
 	5: {
-		{"a caller takes part with no idle place", "executor/groupwait.go", "g.runMembers(&borrowed, 0)", "g.runMembers(&seat{place: cmp.Or(borrowed.place, e.team.Load().all[0])}, 0)"},
+		{"a caller takes part with no idle place", "executor/lend.go", "v.place = e.borrow()", "if v.place = e.borrow(); v.place == nil {\nv.place = &worker{id: 1}\nv.waiter, v.lent = new(task.Task), v.place\nv.waiter.Set(task.Lending)\n}"},
 		{"a waiter that has resumed does not count", "executor/places.go", "&& e.owing.Len() == 0 ", ""},
 		{"a task lends its place twice", "executor/lend.go", "task.Away|task.Lending", "task.Away"},
 		{"removed workers do not count after a shrink", "executor/places.go", "overfull := e.surplus > 0", "overfull := false"},
@@ -60,7 +60,7 @@ var edits = map[int][]edit{
 	10: {
 		{"a key runs one task too many", "executor/keys.go", "len(k.holders) >= int(k.limit)", "len(k.holders) > int(k.limit)"},
 		{"priorities reorder a key with a limit", "executor/keys.go", "k.starting != nil || ", ""},
-		{"a key's backlog passes its bound", "executor/keys.go", "int(k.waiting) < k.bound", "int(k.waiting) <= k.bound"},
+		{"a key's backlog passes its bound", "executor/key.go", "int(k.waiting) < k.bound", "int(k.waiting) <= k.bound"},
 		{"a key with no tasks is kept", "executor/keytable.go", "if s.more[k.name] == k {", "if false {"},
 	},
 	11: {
