@@ -49,6 +49,7 @@ type Executor struct {
 	mortal    atomic.Bool // some task could be cancelled in a queue
 	faulty    atomic.Bool // faults has errors to report
 	keyRuns   atomic.Bool // the policy answers for runs of keyed tasks
+	firm      atomic.Bool // the queue plugin has said that plain tasks go in order of arrival
 	backlog   bitset.Set  // workers that may have something to steal
 	urgent    bitset.Set  // workers whose next task is more urgent than a plain one
 	lanes     [laneCount]lane

@@ -26,6 +26,7 @@ func (e *Executor) Fork(ctx context.Context, a, b func(context.Context) error) e
 		return task.Reason(ctx)
 	}
 	if e.hasAmpleForks(owner) {
+		owner.Sharpen()
 		return e.callBoth(ctx, a, b)
 	}
 	crew, err := e.share(owner, fork{ctx: ctx, fn: b, left: 1}, a)

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"slices"
 
 	"github.com/heddle/heddle/internal/task"
 )
@@ -86,11 +87,17 @@ func (e *Executor) push(w *worker, s *submission) answer {
 			w.spare = 0
 		}
 		w.run[runKind(t.Spec)], w.ranLast = s.run, s.run > 0
+		w.inbox = slices.Grow(w.inbox, 1+s.run)
 		state = w.append(t, s.flags)
 	}
 	w.inMu.Unlock()
 	if answer == accepted {
 		e.announce(w, t, state, plain)
+		// Workers that wake each other in turn would be slow to start a burst of
+		// long tasks. The first worker is the likeliest to know how long they are.
+		if s.run > 0 && !e.team.Load().all[0].runsTinyTasks() {
+			e.wakeFor(w)
+		}
 	}
 	return answer
 }

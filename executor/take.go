@@ -17,6 +17,9 @@ const (
 // takeFrom claims the next task of w for taker, if its urgency is at least least.
 func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 	w.mu.Lock()
+	if w.lines[unpinned].plugin == nil { // most of a large team never need one
+		w.firm = e.firm.Load()
+	}
 	t, from, inOrder := w.takeUnlined(taker, least)
 	for t == nil {
 		e.stock(w, false)
@@ -27,7 +30,9 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 		inOrder = l.head.Firm && l.head.Urgency == 0
 		t, from = e.pop(w, l, taker)
 		inOrder = inOrder && t != nil && t.Plain && w.nextLine(true) == nil
-		w.firm = inOrder && l == &w.lines[unpinned]
+		if w.firm = inOrder && l == &w.lines[unpinned]; w.firm {
+			setFlag(&e.firm, true)
+		}
 	}
 	if inOrder && taker.runsTinyTasks() {
 		taker.hand.deal(w)

@@ -33,7 +33,7 @@ func (e *Executor) advertise(w *worker) {
 
 func (e *Executor) needsSearcher() bool { return e.idleCount.Load() > 0 && e.searching.Load() == 0 }
 
-// wakeFor wakes w, which has a pinned task, if it is idle.
+// wakeFor wakes w, which has a task, if it is idle.
 func (e *Executor) wakeFor(w *worker) {
 	if e.idle.Has(w.index()) {
 		e.mu.Lock()

@@ -46,7 +46,8 @@ type Head struct {
 	Urgency int64
 	// Firm promises that plain tasks pushed from now on would come after this
 	// one, in their order of arrival. While there are no others, the executor
-	// may then run plain tasks without pushing each, which is much faster.
+	// may then run plain tasks without pushing each, which is much faster. It
+	// does so too for a worker whose queue it has not had to make yet.
 	// False is always correct, and a queue that orders by key must say so.
 	Firm bool
 }

@@ -97,6 +97,13 @@ func (t *Task) Over() bool {
 	return false
 }
 
+// Sharpen makes Over cheaper from now on, at the cost of a real context.
+func (t *Task) Sharpen() {
+	if !t.Load().Has(signalled) {
+		t.signal()
+	}
+}
+
 // MayBeOver is a cheaper Over for a task that has not ended. False is certain.
 func (t *Task) MayBeOver() bool {
 	return t.Load()&(stopped|Limited|signalled|foreignContext) != 0 || t.parent != nil || t.Host.cause.Load() != nil
