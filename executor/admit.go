@@ -19,11 +19,18 @@ const (
 	runHere // the submitter is to run the task
 )
 
-// admit is the general way in, for whatever cannot follow a run.
+// admit returns the error of a task that is not accepted.
 func (e *Executor) admit(s *submission) error {
-	t := s.task
-	for {
-		switch e.enter(s) {
+	if answer := e.enter(s); answer != accepted {
+		return e.pursue(s, answer)
+	}
+	return nil
+}
+
+// pursue acts on the answers to s, until one is final.
+func (e *Executor) pursue(s *submission, answer answer) error {
+	for t := s.task; ; answer = e.enter(s) {
+		switch answer {
 		case accepted:
 			return nil
 		case runHere:
@@ -56,9 +63,9 @@ func (e *Executor) enter(s *submission) answer {
 		if answer, held := e.enterKey(s); held {
 			return answer
 		}
-		if e.follow(s.lane, s.task, 0) {
-			return accepted
-		}
+	}
+	if e.follow(s.lane, s.task, 0) {
+		return accepted
 	}
 	if e.inline {
 		return e.enterDirect(s)

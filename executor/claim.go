@@ -35,6 +35,20 @@ func claim(t *task.Task, id int, flags task.State) (from task.State, ok bool) {
 	}
 }
 
+// claimPlain is claim for an entry of w's batch. It returns the zero state if
+// the entry is dead, and reports false if the task has to go in line first.
+func (w *worker) claimPlain(t *task.Task, taker *worker) (from task.State, plain bool) {
+	for from = t.Load(); from.Ready() && from.Worker() == w.id; from = t.Load() {
+		if from.Has(task.Pinned) || !t.Plain {
+			return 0, false
+		}
+		if t.Swap(from, from.At(task.Running, taker.id)) {
+			return from, true
+		}
+	}
+	return 0, true
+}
+
 // take claims an unstarted task in order to end it or move it.
 func (e *Executor) take(t *task.Task) bool {
 	for from := t.Load(); from.Unclaimed(); from = t.Load() {

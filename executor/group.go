@@ -200,9 +200,7 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 		_ = e.refuse(t, e.lapsed(t)) // the group has the error
 		return
 	}
-	if lane := e.lane(); t.Key != "" || !e.follow(lane, t, 0) {
-		_ = e.admit(&submission{task: t, caller: ctx, bound: g.node, forced: forced, lane: lane})
-	}
+	_ = e.admit(&submission{task: t, caller: ctx, bound: g.node, forced: forced, lane: e.lane()}) // the group has the error
 	if g.watched.Load() {
 		watchMember(t)
 	}

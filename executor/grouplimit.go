@@ -26,7 +26,7 @@ func (g *group) applyLimit(ctx context.Context, t *task.Task, valid bool) (held 
 	if t.Dedicated {
 		return false
 	}
-	isFull := func() bool { return valid && g.limiter.admitted >= g.limiter.limit && !g.node.Over() }
+	isFull := func() bool { return valid && g.limiter.isFull() && !g.node.Over() }
 	for isFull() && task.Nearest(ctx) == g.node.Parent() {
 		g.block()
 	}
@@ -70,9 +70,9 @@ func (g *group) releaseAll() {
 func (g *group) nextInBacklog() *task.Task {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.limiter.backlog.Len() == 0 || g.limiter.admitted >= g.limiter.limit {
+	if g.limiter.backlog.Len() == 0 || g.limiter.isFull() {
 		g.limiter.releasing = false
-		if g.limiter.admitted < g.limiter.limit {
+		if !g.limiter.isFull() {
 			g.signalLocked()
 		}
 		return nil

@@ -49,14 +49,11 @@ func (e *Executor) playHand(w *worker) *task.Task {
 	for h.next < h.end && e.urgentCount.Load() == 0 && !h.from.lined.Load() && !w.lined.Load() {
 		t := h.tasks[h.next]
 		h.next++
-		from := t.Load()
-		if !from.Ready() || from.Worker() != h.from.id {
-			continue
-		}
-		if from.Has(task.Pinned) || !t.Plain { // its submitter is about to put it in line
+		from, plain := h.from.claimPlain(t, w)
+		if !plain {
 			break
 		}
-		if t.Swap(from, from.At(task.Running, w.id)) {
+		if from != 0 {
 			w.turn++
 			h.played++
 			if h.from.depart(from) {

@@ -30,7 +30,7 @@ func (e *Executor) openKey(spec *task.Spec) *key {
 		}
 	}
 	k = shard.add(spec)
-	if k.limit = int32(min(limit, math.MaxInt32)); k.bound != bound { //nolint:gosec // It fits.
+	if k.limit = int32(min(limit, math.MaxInt32)); k.bound != bound {
 		k.bound = bound
 	}
 	return k

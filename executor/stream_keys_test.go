@@ -2,6 +2,7 @@ package executor_test
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,5 +139,50 @@ func TestKeyInheritsNoLimitFromAnEarlierOne(t *testing.T) {
 			release()
 			r.idle()
 		}
+	})
+}
+
+func TestKeysTurnOutlivesAGoexit(t *testing.T) {
+	const tasks = 300
+	inOnDone := executor.OnDone(func(error) { runtime.Goexit() })
+	each(t, map[string]bool{"in the function": false, "in OnDone": true}, func(t *testing.T, late bool) {
+		bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+			var order list[int]
+			r.Pause()
+			for i := range tasks {
+				fn, exit := order.adds(i), executor.Option{}
+				if i%7 == 0 && late {
+					exit = inOnDone
+				} else if i%7 == 0 {
+					fn = func(ctx context.Context) error { order.Add(i); return exits(ctx) }
+				}
+				r.post(fn, executor.WithKey("k"), exit)
+			}
+			r.Resume()
+			r.idle()
+			assert.Len(t, order.All(), tasks)
+			assert.IsIncreasing(t, order.All())
+		})
+	})
+}
+
+// There are more keys than the table has slots, so some share a shard's map.
+func TestThousandsOfBusyKeysStayApart(t *testing.T) {
+	const keys = 5000
+	bubble(t, config{Workers: 2, QueueCapacity: keys}, func(t *testing.T, r *rig) {
+		runs := make([]int, keys) // unguarded, for the race detector
+		r.Pause()
+		for turn := range 2 {
+			for key := range keys {
+				r.post(func(context.Context) error {
+					assert.Equal(t, turn, runs[key])
+					runs[key]++
+					return nil
+				}, executor.WithKey(strconv.Itoa(key)))
+			}
+			assert.Equal(t, keys, r.Stats().Keys)
+		}
+		r.Resume()
+		assert.EqualValues(t, 2*keys, r.idle().Completed)
 	})
 }

@@ -109,8 +109,5 @@ func (e *Executor) submit(ctx context.Context, t *task.Task, flags task.State, e
 			return e.refuse(t, e.lapsed(t))
 		}
 	}
-	if t.Key == "" && e.follow(lane, t, 0) {
-		return nil
-	}
 	return e.admit(&submission{task: t, caller: ctx, bound: ctx, lane: lane})
 }

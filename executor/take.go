@@ -20,7 +20,8 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 	if w.lines[unpinned].plugin == nil { // most of a large team never need one
 		w.firm = e.firm.Load()
 	}
-	t, from, inOrder := w.takeUnlined(taker, least)
+	t, from := w.takeUnlined(taker, least)
+	inOrder := t != nil
 	for t == nil {
 		e.stock(w, false)
 		l := w.nextLine(taker == w)
@@ -58,29 +59,25 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 
 // takeUnlined takes the next task of a stream without asking the plugin, if that
 // is empty and has promised that plain tasks go in order of arrival.
-func (w *worker) takeUnlined(taker *worker, least int64) (t *task.Task, from task.State, ok bool) {
+func (w *worker) takeUnlined(taker *worker, least int64) (t *task.Task, from task.State) {
 	if !w.firm || least > 0 || w.nextLine(true) != nil {
-		return nil, 0, false
+		return nil, 0
 	}
-	for !ok && (w.fed < len(w.batch) || w.swapInbox()) && w.streaming {
-		t = w.batch[w.fed]
-		if from = t.Load(); from.Ready() && from.Worker() == w.id {
-			if from.Has(task.Pinned) || !t.Plain {
-				break
-			}
-			if ok = t.Swap(from, from.At(task.Running, taker.id)); !ok {
-				continue
-			}
+	for t == nil && (w.fed < len(w.batch) || w.swapInbox()) && w.streaming {
+		next := w.batch[w.fed]
+		state, plain := w.claimPlain(next, taker)
+		if !plain {
+			break
+		}
+		if state != 0 {
+			t, from = next, state
 		}
 		w.batch[w.fed] = nil
 		if w.fed++; w.fed == len(w.batch) {
 			w.recycleBatch()
 		}
 	}
-	if !ok {
-		return nil, 0, false
-	}
-	return t, from, true
+	return t, from
 }
 
 // nextLine returns the line whose head runs first, or nil.
