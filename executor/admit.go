@@ -70,7 +70,11 @@ func (e *Executor) enter(s *submission) answer {
 	if e.inline {
 		return e.enterDirect(s)
 	}
-	w := e.place(s)
+	return e.enterAt(e.place(s), s)
+}
+
+// enterAt follows place, which chose w.
+func (e *Executor) enterAt(w *worker, s *submission) answer {
 	answer := e.push(w, s)
 	if answer == noRoom {
 		answer = e.findRoom(w, s)

@@ -37,37 +37,48 @@ func (r *root) Run(ctx context.Context) (err error) {
 // goes through the queues as the one member of a group.
 func (e *Executor) runRoot(ctx context.Context, r *root, opts []Option) error {
 	t := r.record.Open(nil, r)
-	if spec, err := e.specOf(opts); err == nil && e.runAtOnce(ctx, t, spec) {
+	s := submission{task: t}
+	ran, pinnedTo := e.runAtOnce(ctx, &s, opts)
+	if ran {
 		if r.succeeded {
 			return nil
 		}
 		return t.Result()
 	}
 	g := e.newGroup(ctx, rootGroup)
-	g.submit(ctx, t, opts)
+	if pinnedTo == nil {
+		g.submit(ctx, t, opts)
+		return g.Wait()
+	}
+	// The policy has answered, and would count a second question as another task.
+	t.Detach(ctx)
+	g.join(ctx, t, t.Follow(g.node)|t.Limits, true)
+	s.caller, s.bound = ctx, g.node
+	_ = e.pursue(&s, e.enterAt(pinnedTo, &s)) // the group has the error
 	return g.Wait()
 }
 
-// runAtOnce runs t in the caller's place or in an idle one, and reports whether
-// it did. Queueing t would wake a worker, only for the caller to get there first.
-func (e *Executor) runAtOnce(ctx context.Context, t *task.Task, spec *task.Spec) bool {
-	v := new(visit)
-	if e.inline || !spec.Plain || spec.Key != "" || spec.Retry != nil || spec.Cancellation != nil ||
+// runAtOnce runs the task of s in the caller's place or in an idle one, unless
+// the policy pins it. Queueing it would wake a worker, only for the caller to get
+// there first.
+func (e *Executor) runAtOnce(ctx context.Context, s *submission, opts []Option) (ran bool, pinnedTo *worker) {
+	t, v := s.task, new(visit)
+	spec, err := e.specOf(opts)
+	if err != nil || e.inline || !spec.Plain || spec.Key != "" || spec.Retry != nil || spec.Cancellation != nil ||
 		isOver(ctx) || !e.sit(v, task.Caller(ctx)) {
-		return false
+		return false, nil
 	}
 	defer e.rise(v)
 	// A drain waits for a place that is held, and accepts what tasks submit.
 	if v.waiter == nil && e.phase.Load() != open {
-		return false
+		return false, nil
 	}
 	e.specify(t, spec)
-	s := submission{task: t}
-	if e.place(&s); s.flags.Has(task.Pinned) {
-		return false
+	if w := e.place(s); s.flags.Has(task.Pinned) {
+		return false, w
 	}
 	v.place.direct.Add(1)
 	t.Init((t.Inherit(ctx) | t.Limits | v.flags).At(task.Running, v.place.id))
 	e.run(t, &v.seat)
-	return true
+	return true, nil
 }

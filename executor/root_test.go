@@ -38,6 +38,31 @@ func TestSpreadRunsWhereThePolicyPinsIt(t *testing.T) {
 	})
 }
 
+func TestSpreadsTakeTurnsUnderAPolicyThatDoes(t *testing.T) {
+	turn := 0
+	pinning := policyFunc(func(_ policy.Task, workers policy.Workers) policy.Placement {
+		turn++
+		return policy.Placement{Worker: (turn - 1) % workers.Len(), Pinned: true}
+	})
+	configs := map[string]config{
+		"no stealing": {Workers: 2, Policy: policy.RoundRobin(), NoStealing: true},
+		"pinned":      {Workers: 2, Policy: pinning},
+	}
+	each(t, configs, func(t *testing.T, c config) {
+		bubble(t, c, func(t *testing.T, r *rig) {
+			var workers list[int]
+			for range 4 {
+				require.NoError(t, r.Spread(t.Context(), 1, func(ctx context.Context) error {
+					workers.Add(infoOf(ctx).WorkerID)
+					return nil
+				}))
+				r.idle()
+			}
+			assert.Equal(t, []int{1, 2, 1, 2}, workers.All())
+		})
+	})
+}
+
 func TestSpreadEndsTheSameInPlaceAsInAQueue(t *testing.T) {
 	ways := map[string]executor.Option{"in place": {}, "queued": executor.WithPriority(executor.Low)}
 	each(t, ways, func(t *testing.T, way executor.Option) {
