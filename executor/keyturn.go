@@ -9,10 +9,11 @@ import "github.com/heddle/heddle/internal/task"
 // keyTurn is how many tasks of a key may run in a row that way.
 const keyTurn = 16
 
-// hasTurnLeft reports whether the holder of seat may go on with its key.
+// hasTurnLeft reports whether the holder of seat may go on with its key. That
+// skips the policy and the queue plugin, so both must have allowed it.
 func (e *Executor) hasTurnLeft(seat *seat) bool {
 	w := seat.place
-	return seat.turn > 0 && w != nil && w.runsTinyTasks() && e.keyRuns.Load() &&
+	return seat.turn > 0 && w != nil && w.runsTinyTasks() && e.keyRuns.Load() && e.firm.Load() &&
 		!e.attention.Load() && e.urgentCount.Load() == 0 && !w.lined.Load()
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/policy"
+	"github.com/heddle/heddle/queue"
 )
 
 func TestPolicyThatPinsByKeySeesEveryKeyedTaskOfAMixedStream(t *testing.T) {
@@ -89,6 +90,34 @@ func TestKeysTurnHeedsWhatATaskInItDoes(t *testing.T) {
 		r.Resume()
 		synctest.Wait()
 		assert.EqualValues(t, 1+d.completed, r.Stats().Completed)
+	})
+}
+
+// unfirm is a queue that makes no promise of order, as one that orders by key.
+type unfirm struct {
+	queue.TaskQueue
+	pushed *atomic.Int32
+}
+
+func (q unfirm) Push(task queue.Task) {
+	q.pushed.Add(1)
+	q.TaskQueue.Push(task)
+}
+
+func (q unfirm) Peek() queue.Head { return queue.Head{Task: q.TaskQueue.Peek().Task} }
+
+func TestKeyTakesNoTurnPastAQueueThatIsNotFirm(t *testing.T) {
+	const tasks = 300
+	var pushed atomic.Int32
+	factory := func() queue.TaskQueue { return unfirm{queue.FIFO()(), &pushed} }
+	bubble(t, config{Workers: 1, Queue: factory}, func(t *testing.T, r *rig) {
+		r.Pause()
+		for range tasks {
+			r.post(nothing, executor.WithKey("k"))
+		}
+		r.Resume()
+		r.idle()
+		assert.EqualValues(t, tasks, pushed.Load())
 	})
 }
 
