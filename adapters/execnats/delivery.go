@@ -2,8 +2,10 @@ package execnats
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -183,7 +185,17 @@ func (d *delivery) encodeResult(encode func() ([]byte, error)) ([]byte, error) {
 	if err := d.worker.fleet.checkSize("result", data); err != nil {
 		return nil, retry.Permanent(err)
 	}
+	if nestsTooDeep(data) {
+		return nil, retry.Permanent(errors.New("execnats: the result is nested too deep for encoding/json to read it back"))
+	}
 	return data, nil
+}
+
+// nestsTooDeep reports whether a result would spoil the receipt that holds it,
+// two levels down. encoding/json writes any depth, but reads only maxDepth.
+func nestsTooDeep(value []byte) bool {
+	const maxDepth = 10_000
+	return len(value) > maxDepth && !json.Valid(slices.Concat([]byte("[["), value, []byte("]]")))
 }
 
 // status is that of a task which left the executor with err.

@@ -323,3 +323,34 @@ func TestResultsThatEndTogetherMayExceedAMessage(t *testing.T) {
 	r.drained()
 	assert.Equal(t, "[]", r.reports())
 }
+
+// encoding/json reads 10,000 levels, and a receipt takes two of them.
+func TestResultNestedTooDeepFailsAlone(t *testing.T) {
+	t.Parallel()
+	r := rigOn(t, execnats.Config{URL: startServer(t, &server.Options{JetStream: true, MaxPayload: 8 << 20}).ClientURL()})
+	type list []list
+	nest := execnats.NewKind[int, list]("nest")
+	futures := map[int]*result.Future[list]{}
+	for _, depth := range []int{1, 2, 9_998, 9_999, 10_001} {
+		futures[depth] = nest.Submit(r.ctx, r.fleet, depth)
+	}
+	var started sync.WaitGroup
+	started.Add(len(futures))
+	r.serve(len(futures), nest.Handler(func(_ context.Context, depth int) (list, error) {
+		value := list{}
+		for range depth - 1 {
+			value = list{value}
+		}
+		started.Done()
+		started.Wait()
+		return value, nil
+	}))
+	for depth, future := range futures {
+		if _, err := future.Get(r.ctx); depth <= 9_998 {
+			require.NoError(t, err)
+		} else {
+			require.ErrorContains(t, err, "nested too deep")
+		}
+	}
+	r.drained()
+}
