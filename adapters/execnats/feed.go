@@ -126,6 +126,10 @@ func (f *Fleet) announce(id string, outcome ending) {
 	waiters := slices.Clone(f.waiters[id])
 	f.mu.Unlock()
 	for _, w := range waiters {
+		if w.announced {
+			continue
+		}
+		w.announced = true
 		if w.cutting.TryLock() {
 			w.receive(outcome)
 			w.cutting.Unlock()

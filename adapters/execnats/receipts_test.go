@@ -50,3 +50,20 @@ func TestClosingTheOutboxFailsItsWrites(t *testing.T) {
 	require.ErrorIs(t, <-errs, ErrClosed)
 	require.ErrorIs(t, <-errs, ErrClosed)
 }
+
+// A Cancel that fails after it has stored its outcome leaves the future to the
+// feed, which may have brought both endings meanwhile.
+func TestEndingsKeepTheirOrderBehindAFailedCancel(t *testing.T) {
+	for range 100 {
+		var got result.Status
+		f := &Fleet{}
+		w := &waiter{fleet: f, id: "a.1", settle: func(status result.Status, _ []byte, _ error) { got = status }}
+		f.waiters = map[string][]*waiter{w.id: {w}}
+		w.cutting.RLock()
+		f.announce(w.id, completed(nil))
+		f.announce(w.id, ending{status: result.Cancelled, err: context.Canceled})
+		w.cutting.RUnlock()
+		f.background.Wait()
+		require.Equal(t, result.Completed, got)
+	}
+}

@@ -24,6 +24,9 @@ type waiter struct {
 	// cutting is read-locked while the task is cut off, so that its future does not
 	// say Cancelled while a worker could still fetch it.
 	cutting sync.RWMutex
+	// announced belongs to the feed. Only the first ending may wait for cutting,
+	// or a later one could overtake it.
+	announced bool
 
 	mu       sync.Mutex
 	stored   bool // route and sequence are set
