@@ -57,8 +57,8 @@ func (w *Worker) clearOrphans(l *lane, task *jetstream.RawStreamMsg) error {
 
 func (w *Worker) clearOrphan(task *jetstream.RawStreamMsg) error {
 	f := w.fleet
-	// It has a past, like a task that comes for the second time.
-	d := &delivery{worker: w, msg: &nats.Msg{Subject: task.Subject, Data: task.Data}, sequence: task.Sequence, count: 2}
+	// With no count, readPast skips the history, which could hide a receipt.
+	d := &delivery{worker: w, msg: &nats.Msg{Subject: task.Subject, Data: task.Data}, sequence: task.Sequence}
 	reason := d.decode()
 	if reason == nil {
 		ended, err := d.readPast()

@@ -88,3 +88,12 @@ func TestOrphanWithoutAnOutcomeIsADeadLetter(t *testing.T) {
 	require.NoError(t, r.fleet.Requeue(r.ctx, letters[0].Sequence))
 	r.expect(42, double.Submit(r.ctx, r.fleet, 0, key))
 }
+
+// One worker took the task over and put it back, and then its first run succeeded.
+func TestOrphanWithAHistoryAndAReceiptIsNoDeadLetter(t *testing.T) {
+	r := withOrphans(t, func(r *rig) { r.publish("heddle.task.double.normal.-", `{"v":1,"id":"a.1","arg":1}`) })
+	r.publish("heddle.attempt.a.1.1", `{"v":1,"failures":1,"delivery":2}`)
+	r.serve(1, double.Handler(doubling))
+	r.drained()
+	assert.Empty(t, r.letters())
+}
