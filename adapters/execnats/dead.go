@@ -37,6 +37,8 @@ const (
 	reasonHeader   = "Heddle-Reason"
 	attemptsHeader = "Heddle-Attempts"
 	sequenceHeader = "Heddle-Sequence"
+	// requeuedHeader is on a task that was a letter.
+	requeuedHeader = "Heddle-Requeued"
 )
 
 // bury stores the task, unchanged, as a dead letter.
@@ -111,7 +113,10 @@ func (f *Fleet) Requeue(ctx context.Context, sequence uint64) error {
 				return err
 			}
 		}
-		_, err := f.storeTask(ctx, routeOf(msg.Subject), "requeue-"+strconv.FormatUint(sequence, 10), msg.Data)
+		r, letter := routeOf(msg.Subject), strconv.FormatUint(sequence, 10)
+		header := f.onlyOnce(r, "requeue-"+letter)
+		header.Set(requeuedHeader, letter)
+		_, err := f.storeTask(ctx, r, msg.Data, header)
 		return err
 	})
 }

@@ -39,14 +39,25 @@ func (d *delivery) readPast() (ended bool, err error) {
 			d.history.sequence = msg.Sequence
 		}
 	}
-	if outcome, err := f.findOutcome(ctx, id); outcome != nil || err != nil {
-		return outcome != nil, err
+	if ended, err := d.hasOutcome(); ended || err != nil {
+		return ended, err
 	}
 	if d.history.sequence != 0 || !d.takesReceipt() {
 		return false, nil
 	}
 	receipt, err := f.findReceipt(ctx, id, d.shelf())
 	return receipt != nil, err
+}
+
+// hasOutcome removes a failure from before a Requeue. A worker that still held
+// the old task may store that at any time, and it must not end the new one.
+func (d *delivery) hasOutcome() (bool, error) {
+	f, ctx := d.worker.fleet, d.worker.life
+	outcome, err := f.findOutcome(ctx, d.envelope.ID)
+	if outcome != nil && outcome.task != 0 && outcome.task < d.sequence && d.msg.Header.Get(requeuedHeader) != "" {
+		return false, f.remove(ctx, f.outcomes, outcome.sequence)
+	}
+	return outcome != nil, err
 }
 
 // lostDeliveries counts those since a worker last put the task back.

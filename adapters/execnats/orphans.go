@@ -58,7 +58,7 @@ func (w *Worker) clearOrphans(l *lane, task *jetstream.RawStreamMsg) error {
 func (w *Worker) clearOrphan(task *jetstream.RawStreamMsg) error {
 	f := w.fleet
 	// With no count, readPast skips the history, which could hide a receipt.
-	d := &delivery{worker: w, msg: &nats.Msg{Subject: task.Subject, Data: task.Data}, sequence: task.Sequence}
+	d := &delivery{worker: w, msg: &nats.Msg{Subject: task.Subject, Header: task.Header, Data: task.Data}, sequence: task.Sequence}
 	reason := d.decode()
 	if reason == nil {
 		ended, err := d.readPast()

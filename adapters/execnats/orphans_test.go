@@ -1,6 +1,7 @@
 package execnats_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -96,4 +97,26 @@ func TestOrphanWithAHistoryAndAReceiptIsNoDeadLetter(t *testing.T) {
 	r.serve(1, double.Handler(doubling))
 	r.drained()
 	assert.Empty(t, r.letters())
+}
+
+func TestRequeuedOrphanRunsThoughASlowWorkerIsStillClearingIt(t *testing.T) {
+	r := withOrphans(t, func(r *rig) { r.post(21, execnats.WithIdempotencyKey("k")) })
+	require.NoError(t, must(r.js.Stream(r.ctx, "heddle_OUTCOMES")).Purge(r.ctx))
+	// The report comes between the letter and the outcome.
+	buried, resume := make(chan struct{}), make(chan struct{})
+	ex := must(executor.New(executor.Config{OnError: func(context.Context, error) { close(buried); <-resume }}))
+	g := openGate()
+	slow := r.serveOn(ex, g.handler())
+	receive(r, buried)
+	fast := r.serve(1, g.handler())
+	r.drained()
+	require.NoError(t, fast.Stop(r.ctx))
+	require.NoError(t, ex.Shutdown(r.ctx)) // so that the slow one fetches no more
+
+	require.NoError(t, r.fleet.Requeue(r.ctx, r.letters()[0].Sequence))
+	close(resume)
+	require.NoError(t, slow.Stop(r.ctx))
+	r.serve(1, g.handler())
+	r.drained()
+	assert.Len(t, g.started, 1)
 }

@@ -22,6 +22,8 @@ type outcome struct {
 	Late    bool            `json:"late,omitzero"`
 	Panic   string          `json:"panic,omitzero"`
 	Stack   string          `json:"stack,omitzero"`
+	// Task is the sequence of the task, if it did not complete on a worker.
+	Task uint64 `json:"task,omitzero"`
 }
 
 const (
@@ -50,6 +52,7 @@ type ending struct {
 	value    []byte
 	err      error
 	sequence uint64 // of its record, if that was looked up
+	task     uint64 // outcome.Task
 }
 
 func completed(value []byte) ending { return ending{status: result.Completed, value: value} }
@@ -80,7 +83,7 @@ func decodeOutcome(data []byte) ending {
 	if o.Stack != "" {
 		remote.matches = append(remote.matches, &result.PanicError{Value: o.Panic, Stack: []byte(o.Stack)})
 	}
-	return ending{status: status, value: o.Value, err: remote}
+	return ending{status: status, value: o.Value, err: remote, task: o.Task}
 }
 
 // remoteError is the text of an error from another process.

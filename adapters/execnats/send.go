@@ -69,21 +69,26 @@ func (s *submission) earlierOutcome(ctx context.Context) (*ending, error) {
 }
 
 func (s *submission) store(ctx context.Context) (sequence uint64, err error) {
-	return s.fleet.storeTask(ctx, s.route, s.envelope.ID, s.data)
+	return s.fleet.storeTask(ctx, s.route, s.data, s.fleet.onlyOnce(s.route, s.envelope.ID))
+}
+
+// onlyOnce returns the header that makes the server refuse a second copy of a
+// task. id tells a repeated publish from a new one.
+func (f *Fleet) onlyOnce(r route, id string) nats.Header {
+	if r.key == noKey {
+		return nats.Header{jetstream.MsgIDHeader: {id}}
+	}
+	// A message ID would not do for a key. The server forgets one after two
+	// minutes, and at a restart if its message was acknowledged.
+	return nats.Header{
+		jetstream.ExpectedLastSubjSeqHeader:     {"0"},
+		jetstream.ExpectedLastSubjSeqSubjHeader: {f.layout.task(r.kind, "*", r.key)},
+	}
 }
 
 // storeTask returns the task's place in the stream, or 0 if an unfinished task
-// has its idempotency key. once tells a repeated publish from a new one.
-func (f *Fleet) storeTask(ctx context.Context, r route, once string, data []byte) (sequence uint64, err error) {
-	header := nats.Header{jetstream.MsgIDHeader: {once}}
-	if r.key != noKey {
-		// A message ID would not do for a key. The server forgets one after two
-		// minutes, and at a restart if its message was acknowledged.
-		header = nats.Header{
-			jetstream.ExpectedLastSubjSeqHeader:     {"0"},
-			jetstream.ExpectedLastSubjSeqSubjHeader: {f.layout.task(r.kind, "*", r.key)},
-		}
-	}
+// has its idempotency key.
+func (f *Fleet) storeTask(ctx context.Context, r route, data []byte, header nats.Header) (sequence uint64, err error) {
 	sequence, err = f.publish(ctx, f.layout.task(r.kind, r.priority, r.key), data, header)
 	switch {
 	case err == nil:

@@ -81,12 +81,20 @@ func (d *delivery) condemn(reason error) error {
 	if !validID(d.envelope.ID) {
 		return nil
 	}
-	return d.worker.fleet.storeOutcome(d.worker.life, d.envelope.ID, newOutcome(result.Failed, nil, reason))
+	return d.storeOutcome(result.Failed, reason)
+}
+
+func (d *delivery) storeOutcome(status result.Status, err error) error {
+	o := newOutcome(status, d.value, err)
+	if status != result.Completed {
+		o.Task = d.sequence
+	}
+	return d.worker.fleet.storeOutcome(d.worker.life, d.envelope.ID, o)
 }
 
 // finish stores the outcome, and only then acknowledges the task.
 func (d *delivery) finish(status result.Status, err error) error {
-	if err := d.worker.fleet.storeOutcome(d.worker.life, d.envelope.ID, newOutcome(status, d.value, err)); err != nil {
+	if err := d.storeOutcome(status, err); err != nil {
 		return err
 	}
 	return d.ack()

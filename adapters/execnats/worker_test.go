@@ -336,6 +336,21 @@ func TestCurrentStaysTheSameAfterTheAttempt(t *testing.T) {
 	assert.Equal(t, 1, d.Attempt)
 }
 
+func TestRequeuedTaskRunsThoughAStaleRunFailsAfterwards(t *testing.T) {
+	r := newRig(t, execnats.Config{})
+	failing := r.serve(1, double.Handler(func(context.Context, int) (int, error) { return 0, errors.New("broken") }))
+	r.post(21, execnats.WithIdempotencyKey("k"))
+	r.drained()
+	require.NoError(t, failing.Stop(r.ctx))
+	failure := must(must(r.js.Stream(r.ctx, "heddle_OUTCOMES")).GetLastMsgForSubject(r.ctx, "heddle.out.ended.>"))
+
+	require.NoError(t, r.fleet.Requeue(r.ctx, r.letters()[0].Sequence))
+	r.publish(failure.Subject, string(failure.Data)) // as a second run of the old task would
+	r.serve(1, double.Handler(doubling))
+	r.drained()
+	r.expect(42, double.Submit(r.ctx, r.fleet, 21, execnats.WithIdempotencyKey("k")))
+}
+
 func TestLetterThatAFullStreamRefusedCanBeRequeuedLater(t *testing.T) {
 	r := newRig(t, execnats.Config{MaxTasks: 1})
 	w := r.serve(1, double.Handler(func(context.Context, int) (int, error) { return 0, errors.New("broken") }))
