@@ -17,6 +17,10 @@ func (e *Executor) hasTurnLeft(seat *seat) bool {
 		!e.attention.Load() && e.urgentCount.Load() == 0 && !w.lined.Load()
 }
 
+// isAtFirstSequel marks the run of a turn that is always timed. The worker's last
+// sample may be of other tasks, and a slow key must not get a whole turn by that.
+func (s *seat) isAtFirstSequel() bool { return s.turn == keyTurn-2 }
+
 // bequeath claims the held task t as the sequel of heir.
 func (e *Executor) bequeath(t *task.Task, heir *seat) bool {
 	from := t.Load()

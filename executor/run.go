@@ -30,7 +30,9 @@ func (e *Executor) run(t *task.Task, seat *seat) {
 			}
 		}
 		if history == nil {
-			if w.untimed++; w.untimed >= w.stride.Load() {
+			if seat.isAtFirstSequel() {
+				timed = stopwatch{w, e.now(), 1}
+			} else if w.untimed++; w.untimed >= w.stride.Load() {
 				timed = e.startWatch(w)
 			}
 		}

@@ -77,6 +77,29 @@ func TestKeysTurnIsSixteenTinyTasksOrOneLongOne(t *testing.T) {
 	assert.Equal(t, 1, longestTurn(t, time.Millisecond))
 }
 
+// Among tiny tasks few runs are timed, so the worker may take a slow key for tiny too.
+func TestSlowKeyAmongTinyOnesGetsNoLongTurn(t *testing.T) {
+	const tinyKeys, rounds = 300, 48
+	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		inARow, longest := 0, 0
+		tiny := func(context.Context) error {
+			inARow, longest = 0, max(longest, inARow)
+			return nil
+		}
+		slow := after(time.Second, func(context.Context) error { inARow++; return nil })
+		r.Pause()
+		for range rounds {
+			for key := range tinyKeys {
+				r.post(tiny, executor.WithKey(strconv.Itoa(key)))
+			}
+			r.post(slow, executor.WithKey("slow"))
+		}
+		r.Resume()
+		r.idle()
+		assert.LessOrEqual(t, longest, 2)
+	})
+}
+
 func TestKeysTurnHeedsWhatATaskInItDoes(t *testing.T) {
 	const at = 5
 	eachBubble(t, config{Workers: 1}, deedsAfter(at), func(t *testing.T, r *rig, d deed) {
@@ -90,6 +113,35 @@ func TestKeysTurnHeedsWhatATaskInItDoes(t *testing.T) {
 		r.Resume()
 		synctest.Wait()
 		assert.EqualValues(t, 1+d.completed, r.Stats().Completed)
+	})
+}
+
+func TestKeysTurnLosesNoTaskToOneThatGivesUpItsPlace(t *testing.T) {
+	const tasks = 300
+	deeds := map[string]func(context.Context, *rig) error{
+		"panic":    func(ctx context.Context, _ *rig) error { return panics(ctx) },
+		"Blocking": func(ctx context.Context, _ *rig) error { return executor.Blocking(ctx, nothing) },
+		"pinned child": func(ctx context.Context, r *rig) error {
+			return r.call(ctx, nothing, executor.WithAffinity(infoOf(ctx).WorkerID+1))
+		},
+		"Goexit in a loop": func(ctx context.Context, r *rig) error { return r.Spread(ctx, 1, exits) },
+		"Resize":           func(_ context.Context, r *rig) error { return r.Resize(3 - r.Workers()) },
+	}
+	eachBubble(t, config{Workers: 2}, deeds, func(t *testing.T, r *rig, do func(context.Context, *rig) error) {
+		var order list[int]
+		r.Pause()
+		for i := range tasks {
+			r.post(func(ctx context.Context) error {
+				if order.Add(i); i%7 == 0 {
+					return do(ctx, r)
+				}
+				return nil
+			}, executor.WithKey("k"))
+		}
+		r.Resume()
+		r.idle()
+		assert.Len(t, order.All(), tasks)
+		assert.IsIncreasing(t, order.All())
 	})
 }
 
