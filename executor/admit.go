@@ -130,9 +130,19 @@ func (e *Executor) enterDedicated(s *submission) answer {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.spawn(func() {
+		growStack(0)
 		e.run(t, new(seat))
 	})
 	return accepted
+}
+
+// growStack makes a new goroutine outgrow its first stack. Ending the task would
+// do so too, but with a dozen frames to copy, and under mu.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [2 << 10]byte
+	return frame[i]
 }
 
 // runOnCaller runs a task past the limit. A submitter that is a task waits for
