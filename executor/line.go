@@ -16,6 +16,8 @@ type line struct {
 	// ledger has every entry in plugin and some that have left, in order of
 	// arrival. It is how no plugin can lose a task.
 	ledger []task.View
+	// replaced: plugin stands in for a faulty one, and says nothing of the user's.
+	replaced bool
 }
 
 var (
@@ -65,7 +67,7 @@ func (e *Executor) replace(w *worker, l *line, err error) {
 		who = fmt.Sprintf("queue %T", l.plugin)
 	}
 	e.fault(who, err)
-	l.plugin, l.size = queue.Heap()(), 0
+	l.plugin, l.size, l.replaced = queue.Heap()(), 0, true
 	for _, entry := range l.ledger {
 		if w.isLive(entry) {
 			l.plugin.Push(queue.Task(entry))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/policy"
@@ -166,6 +167,32 @@ func TestKeyTakesNoTurnPastAQueueThatIsNotFirm(t *testing.T) {
 		r.Pause()
 		for range tasks {
 			r.post(nothing, executor.WithKey("k"))
+		}
+		r.Resume()
+		r.idle()
+		assert.EqualValues(t, tasks, pushed.Load())
+	})
+}
+
+func TestStandInForAFaultyQueueVouchesForNoOtherQueue(t *testing.T) {
+	const tasks = 300
+	var made, pushed atomic.Int32
+	factory := func() queue.TaskQueue {
+		if made.Add(1) == 2 { // New tries the first
+			return nil
+		}
+		return unfirm{queue.FIFO()(), &pushed}
+	}
+	last := policyFunc(func(_ policy.Task, workers policy.Workers) policy.Placement {
+		return policy.Placement{Worker: workers.Len() - 1, Run: policy.MaxRun}
+	})
+	bubble(t, config{Workers: 1, Queue: factory, Policy: last}, func(t *testing.T, r *rig) {
+		r.run(nothing)
+		require.ErrorContains(t, r.onlyReport(), "the factory returned nil")
+		require.NoError(t, r.Resize(2))
+		r.Pause()
+		for range tasks {
+			r.post(nothing)
 		}
 		r.Resume()
 		r.idle()

@@ -31,7 +31,7 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 		inOrder = l.head.Firm && l.head.Urgency == 0
 		t, from = e.pop(w, l, taker)
 		inOrder = inOrder && t != nil && t.Plain && w.nextLine(true) == nil
-		if w.firm = inOrder && l == &w.lines[unpinned]; w.firm {
+		if w.firm = inOrder && l == &w.lines[unpinned]; w.firm && !l.replaced {
 			setFlag(&e.firm, true)
 		}
 	}
