@@ -6,6 +6,7 @@ import (
 	"context"
 	"flag"
 	"runtime"
+	"runtime/metrics"
 	"sync"
 	"testing"
 	"time"
@@ -70,7 +71,7 @@ func (l load) measure(t *testing.T, n int) (c cost) {
 	start := time.Now()
 	l.run(t, ex, n, func() {
 		start := time.Now()
-		c.peak = bubble.LiveBytes() - heap + max(0, stackBytes()-stacks)
+		c.peak = bubble.LiveBytes() - heap + stackBytes() - stacks
 		measuring = time.Since(start)
 	})
 	require.NoError(t, ex.WaitIdle(t.Context()))
@@ -83,10 +84,12 @@ func (l load) measure(t *testing.T, n int) (c cost) {
 	return c
 }
 
+// stackBytes returns what the frames took at the last collection. StackInuse
+// would not do: it counts whole spans, whose free slots can hide a small load.
 func stackBytes() int64 {
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.StackInuse) //nolint:gosec // No stack is that large.
+	scanned := []metrics.Sample{{Name: "/gc/scan/stack:bytes"}}
+	metrics.Read(scanned)
+	return int64(scanned[0].Value.Uint64()) //nolint:gosec // No stack is that large.
 }
 
 // warmGoroutines has the runtime make the records of n goroutines, which it
