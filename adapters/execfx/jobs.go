@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/fx"
 
+	"github.com/heddle/heddle/adapters/internal/fxcheck"
 	"github.com/heddle/heddle/executor"
 	"github.com/heddle/heddle/periodic"
 )
@@ -32,7 +33,10 @@ type Job struct {
 // Periodic declares a job that starts with the application, and ends before the
 // executors drain. constructor returns a [Job], and perhaps an error, and may
 // take dependencies.
-func Periodic(constructor any) fx.Option { return provideTo[Job]("Periodic", jobsGroup, constructor) }
+func Periodic(constructor any) fx.Option {
+	return fx.Options(provideTo[Job]("Periodic", jobsGroup, constructor),
+		fxcheck.Present[moduleMark]("execfx: Periodic: the job would never run; add execfx.Module"))
+}
 
 // Jobs is the jobs that [Periodic] declared.
 type Jobs struct {
@@ -72,6 +76,9 @@ func newJobs(p jobsParams) *Jobs {
 }
 
 func (j *Jobs) start(job Job, all Executors) error {
+	if job.Run == nil {
+		return errors.New("its Run is nil")
+	}
 	ex, err := all.Named(job.Executor)
 	if err != nil {
 		return err

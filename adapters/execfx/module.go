@@ -18,6 +18,7 @@ import (
 	"go.uber.org/fx"
 
 	"github.com/heddle/heddle/adapters/execconfig"
+	"github.com/heddle/heddle/adapters/internal/fxcheck"
 	"github.com/heddle/heddle/executor"
 )
 
@@ -25,11 +26,14 @@ import (
 // List it before the application's own modules: what is built after the
 // executors stops before them, and so can submit until its end.
 var Module = fx.Module("heddle",
+	fx.Supply(new(moduleMark)),
 	builtins(),
 	fx.Provide(newSchema, newTelemetry, newFleet, (*fleet).list, Executors.fallback, newJobs),
 	provideNamed(defaultName),
 	fx.Invoke(func(*Jobs) {}),
 )
+
+type moduleMark struct{}
 
 const defaultName = "default"
 
@@ -85,7 +89,7 @@ func builtins() fx.Option {
 // that implements executor.Observer, and perhaps an error. It may take
 // dependencies, but not an executor.
 func Observer(constructor any) fx.Option {
-	if err := checkConstructor[executor.Observer](constructor); err != nil {
+	if err := fxcheck.Constructor[executor.Observer](constructor); err != nil {
 		return fx.Error(fmt.Errorf("execfx: Observer: %w", err))
 	}
 	return fx.Provide(fx.Annotate(constructor, fx.As(new(executor.Observer)), fx.ResultTags(observersGroup)))

@@ -92,3 +92,8 @@ func TestMistakesStopTheStart(t *testing.T) {
 	}
 	assert.ErrorContains(t, build(execfx.Reload).Start(t.Context()), "no file to watch")
 }
+
+func TestPeriodicWithoutTheModuleIsAnError(t *testing.T) {
+	job := execfx.Periodic(func() execfx.Job { return execfx.Job{} })
+	assert.ErrorContains(t, fx.New(fx.NopLogger, job).Err(), "add execfx.Module")
+}

@@ -7,6 +7,7 @@ package natsfx
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"go.uber.org/fx"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/heddle/heddle/adapters/execfx"
 	"github.com/heddle/heddle/adapters/execnats"
+	"github.com/heddle/heddle/adapters/internal/fxcheck"
 )
 
 // Module provides an *execnats.Fleet, which the "nats" section of the
@@ -23,21 +25,23 @@ import (
 // fails, fx runs no hook, and the fleet stays open until the process exits.
 var Module = fx.Module("heddle.nats",
 	execfx.Section("nats", Settings{}),
+	fx.Supply(new(moduleMark)),
 	fx.Provide(open),
 	execfx.Needs[*execnats.Fleet](),
 	fx.Invoke(serve),
 )
 
+type moduleMark struct{}
+
 // Handler has the application serve a kind. constructor returns an
 // execnats.Handler, and perhaps an error. It may take dependencies, which stop
 // after the worker has.
 func Handler(constructor any) fx.Option {
-	// By way of the plain type, so that fx refuses a constructor of another.
-	// Its value groups would leave that one out in silence.
-	return fx.Module("heddle.nats.handler",
-		fx.Provide(constructor, fx.Private),
-		fx.Provide(fx.Annotate(func(h execnats.Handler) execnats.Handler { return h }, fx.ResultTags(`group:"heddle.nats.handlers"`))),
-	)
+	if err := fxcheck.Constructor[execnats.Handler](constructor); err != nil {
+		return fx.Error(fmt.Errorf("natsfx: Handler: %w", err))
+	}
+	return fx.Options(fx.Provide(fx.Annotate(constructor, fx.ResultTags(`group:"heddle.nats.handlers"`))),
+		fxcheck.Present[moduleMark]("natsfx: Handler: the kind would never be served; add natsfx.Module"))
 }
 
 type fleetParams struct {

@@ -52,6 +52,10 @@ func TestHandlersRunOnTheNamedExecutor(t *testing.T) {
 	assert.EqualValues(t, 2, io.Stats().Completed)
 }
 
+func TestHandlerWithoutTheModuleIsAnError(t *testing.T) {
+	assert.ErrorContains(t, fx.New(fx.NopLogger, execfx.Module, natsfx.Handler(NewShoutHandler)).Err(), "add natsfx.Module")
+}
+
 func TestDrainingTaskCanPostAndTheNextRunServesIt(t *testing.T) {
 	t.Setenv("HEDDLE_NATS_DATA_DIR", t.TempDir())
 	producer := newApp("", fx.Invoke(func(ex *executor.Executor, fleet *execnats.Fleet) error {
@@ -98,10 +102,11 @@ func TestMistakesStopTheApplicationAndFreeTheDirectory(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("HEDDLE_NATS_DATA_DIR", dir)
 	for want, start := range map[string]func() *fx.App{
-		"urll":         func() *fx.App { return newApp("nats: {urll: x}\n") },
-		"AckWait":      func() *fx.App { return newApp("nats: {ack_wait: 1ms}\n") },
-		"nowhere":      func() *fx.App { return newApp("nats: {executor: nowhere}\n") },
-		"two handlers": func() *fx.App { return newApp("", natsfx.Handler(NewShoutHandler), natsfx.Handler(NewShoutHandler)) },
+		"urll":               func() *fx.App { return newApp("nats: {urll: x}\n") },
+		"AckWait":            func() *fx.App { return newApp("nats: {ack_wait: 1ms}\n") },
+		"nowhere":            func() *fx.App { return newApp("nats: {executor: nowhere}\n") },
+		"must be a function": func() *fx.App { return newApp("", natsfx.Handler(NewShoutHandler())) },
+		"two handlers":       func() *fx.App { return newApp("", natsfx.Handler(NewShoutHandler), natsfx.Handler(NewShoutHandler)) },
 	} {
 		require.ErrorContains(t, start().Start(t.Context()), want)
 		fleet, err := execnats.Open(t.Context(), execnats.Config{DataDir: dir})
