@@ -101,7 +101,7 @@ func WithKey(key string) Option {
 	return task.TextOption(task.SetKey, key)
 }
 
-// WithName names the task in errors, logs and spans. Without it, a task has
+// WithName names the task in logs, spans and OnError. Without it, a task has
 // the name of its function.
 func WithName(name string) Option {
 	return task.TextOption(task.SetName, name)
