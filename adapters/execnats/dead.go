@@ -98,16 +98,24 @@ func letterOf(msg *jetstream.RawStreamMsg) DeadLetter {
 	}
 }
 
-// Requeue makes a dead letter a task again, with its ID, its options and all
-// of its attempts, and removes the letter. Futures that have ended stay ended.
+// Requeue makes a dead letter a task again, with its ID and its options, and
+// removes the letter. Attempts count from 1 again. Futures that have ended stay
+// ended, and the deadline of the submitter's context no longer applies.
+//
+// If the time given to executor.WithDeadline has passed, the letter stays, and
+// the error matches result.ErrRejected.
 func (f *Fleet) Requeue(ctx context.Context, sequence uint64) error {
 	return f.takeLetter(ctx, sequence, func(msg *jetstream.RawStreamMsg) error {
+		e, _ := decodeEnvelope(msg.Data) // a newer worker may know better
+		if hasPassed(e.Deadline) {
+			return refusal(fmt.Errorf("its deadline passed at %s; send its Arg as a new task, or Discard it", e.Deadline.Format(time.RFC3339)))
+		}
 		if err := f.awaitBurial(ctx, msg); err != nil {
 			return err
 		}
-		if id := letterOf(msg).ID; validID(id) {
+		if validID(e.ID) {
 			err := f.persist(ctx, func(ctx context.Context) error {
-				return f.outcomes.Purge(ctx, jetstream.WithPurgeSubject(f.layout.ended(id)))
+				return f.outcomes.Purge(ctx, jetstream.WithPurgeSubject(f.layout.ended(e.ID)))
 			})
 			if err != nil {
 				return err

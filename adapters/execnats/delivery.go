@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/heddle/heddle/executor"
+	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/result"
 	"github.com/heddle/heddle/retry"
 )
@@ -71,8 +72,13 @@ func deliveryOf(ctx context.Context) *delivery {
 func (d *delivery) decode() (err error) {
 	d.route = routeOf(d.msg.Subject)
 	d.envelope, err = decodeEnvelope(d.msg.Data)
+	if d.wasRequeued() {
+		d.envelope.CallerDeadline = time.Time{} // that caller has had its answer
+	}
 	return err
 }
+
+func (d *delivery) wasRequeued() bool { return d.msg.Header.Get(requeuedHeader) != "" }
 
 // open starts a task that has arrived. Only one with a past needs the server.
 func (d *delivery) open() {
@@ -150,10 +156,7 @@ func (d *delivery) untilDue() time.Duration {
 	if due.IsZero() {
 		return 0
 	}
-	if deadline := d.envelope.Deadline; !deadline.IsZero() && deadline.Before(due) {
-		due = deadline
-	}
-	return min(max(time.Until(due), 0), maxDelay)
+	return min(max(time.Until(task.Earlier(due, d.envelope.deadline())), 0), maxDelay)
 }
 
 func (d *delivery) cancellation() (ctx context.Context, recalled bool) {

@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/heddle/heddle/executor"
+	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/retry"
 )
 
@@ -27,13 +28,15 @@ type envelope struct {
 	Priority executor.Priority `json:"priority,omitzero"`
 	Flags    uint32            `json:"flags,omitzero"`
 	// Timeout is nil for the worker's default, and 0 for none.
-	Timeout   *time.Duration         `json:"timeout_ns,omitzero"`
-	Deadline  time.Time              `json:"deadline,omitzero"`
-	NotBefore time.Time              `json:"not_before,omitzero"`
-	Retry     *retry.Policy          `json:"retry,omitzero"`
-	Trace     propagation.MapCarrier `json:"trace,omitempty"`
-	NewTrace  bool                   `json:"new_trace,omitzero"`
-	Arg       json.RawMessage        `json:"arg"`
+	Timeout  *time.Duration `json:"timeout_ns,omitzero"`
+	Deadline time.Time      `json:"deadline,omitzero"`
+	// CallerDeadline is that of the submitter's context.
+	CallerDeadline time.Time              `json:"caller_deadline,omitzero"`
+	NotBefore      time.Time              `json:"not_before,omitzero"`
+	Retry          *retry.Policy          `json:"retry,omitzero"`
+	Trace          propagation.MapCarrier `json:"trace,omitempty"`
+	NewTrace       bool                   `json:"new_trace,omitzero"`
+	Arg            json.RawMessage        `json:"arg"`
 }
 
 func newEnvelope(ctx context.Context, id string, arg []byte, o options) envelope {
@@ -45,8 +48,8 @@ func newEnvelope(ctx context.Context, id string, arg []byte, o options) envelope
 	if o.HasTimeout {
 		e.Timeout = new(o.Timeout)
 	}
-	if inherited, ok := ctx.Deadline(); ok && !o.posted && !o.Detached && (e.Deadline.IsZero() || inherited.Before(e.Deadline)) {
-		e.Deadline = inherited.UTC()
+	if inherited, ok := ctx.Deadline(); ok && !o.posted && !o.Detached {
+		e.CallerDeadline = inherited.UTC()
 	}
 	if o.delay > 0 {
 		e.NotBefore = time.Now().Add(o.delay).UTC()
@@ -82,6 +85,10 @@ func decodeEnvelope(data []byte) (e envelope, err error) {
 	return e, nil
 }
 
+func (e *envelope) deadline() time.Time { return task.Earlier(e.Deadline, e.CallerDeadline) }
+
+func hasPassed(deadline time.Time) bool { return !deadline.IsZero() && !time.Now().Before(deadline) }
+
 // appendOptions adds the options that the worker's executor applies.
 func (e *envelope) appendOptions(opts []executor.Option) []executor.Option {
 	if e.Name != "" {
@@ -96,8 +103,8 @@ func (e *envelope) appendOptions(opts []executor.Option) []executor.Option {
 	if e.Timeout != nil {
 		opts = append(opts, executor.WithTimeout(*e.Timeout))
 	}
-	if !e.Deadline.IsZero() {
-		opts = append(opts, executor.WithDeadline(e.Deadline))
+	if deadline := e.deadline(); !deadline.IsZero() {
+		opts = append(opts, executor.WithDeadline(deadline))
 	}
 	if e.NewTrace {
 		opts = append(opts, executor.NewTrace())

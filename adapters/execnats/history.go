@@ -54,7 +54,7 @@ func (d *delivery) readPast() (ended bool, err error) {
 func (d *delivery) hasOutcome() (bool, error) {
 	f, ctx := d.worker.fleet, d.worker.life
 	outcome, err := f.findOutcome(ctx, d.envelope.ID)
-	if outcome != nil && outcome.task != 0 && outcome.task < d.sequence && d.msg.Header.Get(requeuedHeader) != "" {
+	if outcome != nil && outcome.task != 0 && outcome.task < d.sequence && d.wasRequeued() {
 		return false, f.remove(ctx, f.outcomes, outcome.sequence)
 	}
 	return outcome != nil, err

@@ -64,7 +64,7 @@ func decodeOutcome(data []byte) ending {
 		return ending{status: result.Failed, err: fmt.Errorf("execnats: the outcome cannot be decoded: %w", err)}
 	}
 	var status result.Status
-	remote := &remoteError{text: o.Error}
+	remote := &wordedError{text: o.Error}
 	switch o.Status {
 	case result.Completed.String():
 		return completed(o.Value)
@@ -86,14 +86,14 @@ func decodeOutcome(data []byte) ending {
 	return ending{status: status, value: o.Value, err: remote, task: o.Task}
 }
 
-// remoteError is the text of an error from another process.
-type remoteError struct {
+// wordedError has a text of its own, such as that of an error in another process.
+type wordedError struct {
 	text    string
 	matches []error
 }
 
-func (e *remoteError) Error() string   { return e.text }
-func (e *remoteError) Unwrap() []error { return e.matches }
+func (e *wordedError) Error() string   { return e.text }
+func (e *wordedError) Unwrap() []error { return e.matches }
 
 // storeOutcome stores o, unless the task has an outcome. That rule, with the
 // one of [receipt], gives a task one ending when a worker, a second run and

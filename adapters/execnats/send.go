@@ -23,7 +23,7 @@ type submission struct {
 
 func (f *Fleet) newSubmission(ctx context.Context, kind string, arg []byte, o options) (s submission, err error) {
 	if f.life.Err() != nil {
-		return s, fmt.Errorf("%w (%w)", ErrClosed, result.ErrShutdown)
+		return s, &wordedError{text: ErrClosed.Error(), matches: []error{ErrClosed, result.ErrShutdown}}
 	}
 	s = submission{fleet: f, options: o, route: route{kind: kind, priority: o.Priority.String(), key: noKey}}
 	id := f.newID()

@@ -25,7 +25,7 @@ func (d *delivery) ended(err error) {
 	interrupted := status == result.Cancelled || status == result.Rejected ||
 		// A handler may answer a stop with an error of its own.
 		status == result.Failed && d.wasStopped()
-	expired := !d.envelope.Deadline.IsZero() && !time.Now().Before(d.envelope.Deadline)
+	expired := hasPassed(d.envelope.deadline())
 
 	var recalled bool
 	d.update(func() { recalled = d.recalled })

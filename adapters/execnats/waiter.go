@@ -59,7 +59,7 @@ func (w *waiter) submit(ctx context.Context, s *submission) {
 	w.stored = true
 	w.mu.Unlock()
 
-	deadline := s.envelope.Deadline
+	deadline := s.envelope.deadline()
 	for _, source := range sources {
 		if source.Done() == nil {
 			continue

@@ -351,6 +351,35 @@ func TestRequeuedTaskRunsThoughAStaleRunFailsAfterwards(t *testing.T) {
 	r.expect(42, double.Submit(r.ctx, r.fleet, 21, execnats.WithIdempotencyKey("k")))
 }
 
+// expiredLetter is a dead letter whose time in field is past.
+func (r *rig) expiredLetter(field string) uint64 {
+	r.publish("heddle.dead.double.normal.-", `{"v":1,"id":"a.1","awaited":true,"`+field+`":"2020-01-01T00:00:00Z","arg":21}`)
+	return r.letters()[0].Sequence
+}
+
+func TestRequeuedTaskOutlivesItsSubmittersDeadline(t *testing.T) {
+	r := newRig(t, execnats.Config{})
+	double.Submit(r.ctx, r.fleet, 1)
+	stored := must(must(r.js.Stream(r.ctx, "heddle_TASKS")).GetMsg(r.ctx, 1))
+	assert.Contains(t, string(stored.Data), `"caller_deadline"`)
+	assert.NotContains(t, string(stored.Data), `"deadline"`)
+
+	require.NoError(t, r.fleet.Requeue(r.ctx, r.expiredLetter("caller_deadline")))
+	g := openGate()
+	r.serve(1, g.handler())
+	r.drained()
+	assert.Len(t, g.started, 2)
+}
+
+func TestRequeueKeepsALetterThatIsPastItsOwnDeadline(t *testing.T) {
+	r := newRig(t, execnats.Config{})
+	err := r.fleet.Requeue(r.ctx, r.expiredLetter("deadline"))
+	require.ErrorIs(t, err, result.ErrRejected)
+	require.ErrorContains(t, err, "its deadline passed at 2020-01-01")
+	assert.Len(t, r.letters(), 1)
+	assert.Zero(t, r.stored("TASKS"))
+}
+
 func TestLetterThatAFullStreamRefusedCanBeRequeuedLater(t *testing.T) {
 	r := newRig(t, execnats.Config{MaxTasks: 1})
 	w := r.serve(1, double.Handler(func(context.Context, int) (int, error) { return 0, errors.New("broken") }))

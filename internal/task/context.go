@@ -20,7 +20,7 @@ func (t *Task) Deadline() (time.Time, bool) {
 	deadline := t.ownDeadline()
 	if source := t.Source(); source != nil {
 		if inherited, ok := source.Deadline(); ok {
-			deadline = earlier(deadline, inherited)
+			deadline = Earlier(deadline, inherited)
 		}
 	}
 	return deadline, !deadline.IsZero()
@@ -123,14 +123,14 @@ func (t *Task) ownDeadline() time.Time {
 	// With retries, the timeout is on each attempt's own record.
 	if t.Timeout > 0 && t.Retry == nil {
 		if started := t.History().Started.Load(); started != 0 {
-			return earlier(t.Spec.Deadline, t.Host.Clock.Time(started).Add(t.Timeout))
+			return Earlier(t.Spec.Deadline, t.Host.Clock.Time(started).Add(t.Timeout))
 		}
 	}
 	return t.Spec.Deadline
 }
 
-// earlier takes the zero time as "never".
-func earlier(a, b time.Time) time.Time {
+// Earlier takes the zero time as "never".
+func Earlier(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b
 	}

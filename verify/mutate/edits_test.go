@@ -16,7 +16,7 @@ var edits = map[int][]edit{
 	},
 	3: {
 		{"a detached task inherits cancellation", "executor/submit.go", " || t.Detached", ""},
-		{"the deadline is not inherited", "internal/task/context.go", "deadline = earlier(deadline, inherited)", "_ = inherited"},
+		{"the deadline is not inherited", "internal/task/context.go", "deadline = Earlier(deadline, inherited)", "_ = inherited"},
 		{"WithCancellation ties nothing", "internal/task/spec.go", " || o.Cancellation != nil", ""},
 		{"a task has the values of the one before", "internal/task/slab.go", " || !identical(s.origin.values, ctx)", ""},
 	},
