@@ -29,7 +29,7 @@ type command struct {
 }
 
 func parse(args []string) (command, error) {
-	c := command{plan: plan{rows: regexp.MustCompile(""), only: regexp.MustCompile(""), patience: 30 * time.Second}}
+	c := command{rows: regexp.MustCompile(""), only: regexp.MustCompile(""), patience: 30 * time.Second}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	name := flags.String("suite", targetSuite, "targets, extra, sweep, fleet or all")
 	flags.TextVar(c.rows, "rows", c.rows, "run the rows whose name, or name/background or name/request, matches this `regexp`")

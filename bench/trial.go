@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -37,8 +38,8 @@ func runTrial(c contender, kind contextKind, ops int, patience time.Duration) (s
 	defer cancel()
 	t := &trial{ctx: ctx, ops: ops, patience: patience}
 	c.run(t)
-	for i := len(t.cleanups) - 1; i >= 0; i-- {
-		t.cleanups[i]()
+	for _, cleanup := range slices.Backward(t.cleanups) {
+		cleanup()
 	}
 	if !t.timed {
 		t.check(errors.New("nothing was timed"))

@@ -43,7 +43,7 @@ func TestKeysTakeTurns(t *testing.T) {
 	bubble(t, config{Workers: 1, KeyLimit: high}, func(t *testing.T, r *rig) {
 		release := r.hold()
 		var order list[string]
-		for _, key := range strings.Split("aaaabbbbcc", "") {
+		for key := range strings.SplitSeq("aaaabbbbcc", "") {
 			r.post(order.adds(key), executor.WithKey(key))
 		}
 		release()

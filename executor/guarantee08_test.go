@@ -38,8 +38,7 @@ func TestGuarantee08Prompt_WaitOnAnUnstartedTaskReturnsAtOnce(t *testing.T) {
 		"Get":  func(t *testing.T, h *executor.Handle[int]) { assert.Error(t, errOf(t.Context(), h)) },
 		"Done": func(_ *testing.T, h *executor.Handle[int]) { <-h.Done() },
 		"Status": func(*testing.T, *executor.Handle[int]) {
-			time.Sleep(time.Second)
-			synctest.Wait()
+			synctest.Sleep(time.Second)
 		},
 		"Get in a task": func(t *testing.T, h *executor.Handle[int]) {
 			newRig(t, tiny).run(func(ctx context.Context) error {

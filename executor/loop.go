@@ -18,7 +18,7 @@ type shift struct {
 
 // work is the body of a worker goroutine. It starts as a searcher.
 func (e *Executor) work(w *worker) {
-	s := shift{seat: seat{place: w}, searching: true}
+	s := shift{place: w, searching: true}
 	// After a Goexit the place passes to a new goroutine.
 	defer func() {
 		if s.searching {

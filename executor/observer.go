@@ -101,7 +101,7 @@ func (e *Executor) describeScope(node *task.Task, status task.Status, err error)
 	history := node.History()
 	started := e.host.Clock.Time(history.Submitted.Load())
 	return Info{
-		Options: Options{Name: node.Name}, Executor: e.config.Name, WorkerIndex: -1,
+		Name: node.Name, Executor: e.config.Name, WorkerIndex: -1,
 		Status: result.Status(status), Err: err,
 		SubmittedAt: started, StartedAt: started, FinishedAt: e.host.Clock.Time(history.Finished.Load()),
 	}

@@ -58,7 +58,7 @@ func longestTurn(t *testing.T, d time.Duration) (longest int) {
 		r.run(nothing)
 		r.idle()
 		r.Pause()
-		for _, key := range strings.Split(strings.Repeat("abc", 96), "") {
+		for key := range strings.SplitSeq(strings.Repeat("abc", 96), "") {
 			r.post(after(d, order.adds(key)), executor.WithKey(key))
 		}
 		r.Resume()

@@ -22,13 +22,13 @@ func BenchmarkLoop(b *testing.B) {
 	ctx, ex := b.Context(), newExecutor(b, 0)
 	for _, n := range []int{1000, 4 << 20} {
 		out := make([]float64, n)
-		span := func(_ context.Context, lo, hi int) error { //nolint:unparam // The signature is the loop's.
+		span := func(_ context.Context, lo, hi int) error {
 			for i := lo; i < hi; i++ {
 				out[i] = cheap(i)
 			}
 			return nil
 		}
-		item := func(_ context.Context, i int) error { out[i] = cheap(i); return nil } //nolint:unparam // The signature is the loop's.
+		item := func(_ context.Context, i int) error { out[i] = cheap(i); return nil }
 		run := func(name string, loop func() error) {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {

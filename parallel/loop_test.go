@@ -232,7 +232,7 @@ func TestCancelledWhileQueuedBehindOtherWork(t *testing.T) {
 
 func TestTheLargestRange(t *testing.T) {
 	var covered atomic.Int64
-	count := func(_ context.Context, lo, hi int) (int, error) { covered.Add(int64(hi - lo)); return hi - lo, nil } //nolint:unparam // The signature is the loop's.
+	count := func(_ context.Context, lo, hi int) (int, error) { covered.Add(int64(hi - lo)); return hi - lo, nil }
 	ctx, ex := t.Context(), newExecutor(t, 4)
 	body := func(ctx context.Context, lo, hi int) error { _, err := count(ctx, lo, hi); return err }
 	require.NoError(t, parallel.ForRange(ctx, ex, math.MaxInt, body, parallel.WithGrain(math.MaxInt/3+5)))

@@ -20,10 +20,11 @@ func SortFunc[T any](ctx context.Context, ex *executor.Executor, items []T, cmp 
 	}
 	share := n / min(set.limit, maxLimit)
 	s := &sorter[T]{
-		splitter: splitter{ex: ex, piece: min(max(share/4, 1<<9), 1<<18)},
-		cmp:      cmp,
-		leaf:     min(max(share/8, 1<<6), 1<<12),
-		meter:    newMeter(set.progress, n),
+		ex:    ex,
+		piece: min(max(share/4, 1<<9), 1<<18),
+		cmp:   cmp,
+		leaf:  min(max(share/8, 1<<6), 1<<12),
+		meter: newMeter(set.progress, n),
 	}
 	if set.grain > 0 {
 		s.leaf, s.piece = set.grain, max(s.piece, set.grain)

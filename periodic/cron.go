@@ -62,8 +62,8 @@ func parseCron(text string) (*cronLine, error) {
 }
 
 // next asks the library once for each stretch of time with one offset from UTC.
-// Across a change of offset it would repeat some ticks and lose others, such as
-// @daily where the clocks go forward at midnight.
+// Its Next gives a time twice when the clocks go back: only its own scheduler
+// leaves out the second.
 func (l *cronLine) next(after time.Time) time.Time {
 	byTimeOfDay := l.spec.Hour&everyHour != everyHour
 	for at := after.In(l.zone); ; {

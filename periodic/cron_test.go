@@ -2,6 +2,7 @@ package periodic_test
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -56,7 +57,7 @@ func TestDailyJobRunsOnceEachDayOfAYear(t *testing.T) {
 	for _, line := range []string{"30 1 * * *", "30 2 * * *"} {
 		inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 			job := start(t, ex, periodic.Cron("CRON_TZ=America/New_York "+line), ex.Mark)
-			bubble.Advance(366 * 24 * time.Hour) // a bubble starts with the year 2000
+			synctest.Sleep(366 * 24 * time.Hour) // a bubble starts with the year 2000
 			assert.Equal(t, [4]uint64{366}, counts(job), line)
 		})
 	}
@@ -67,7 +68,7 @@ func TestClockSetForwardByYears(t *testing.T) {
 		const years = 50 * 365 * 24 * time.Hour
 		job := start(t, ex, periodic.Cron("* * * * * *"), ex.Mark)
 		job.FireIn(years)
-		bubble.Advance(years + second)
+		synctest.Sleep(years + second)
 		assert.Equal(t, []time.Duration{years, years + second}, ex.Times.All())
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -77,7 +78,7 @@ func TestJobSurvivesAndReportsFailures(t *testing.T) {
 				}
 				return nil
 			}, periodic.WithTaskOptions(executor.WithName("sweep"), executor.WithTimeout(second/2)))
-			bubble.Advance(3 * second)
+			synctest.Sleep(3 * second)
 
 			stats := job.Stats()
 			require.ErrorContains(t, stats.LastErr, want)
@@ -103,7 +104,7 @@ func TestRunsHaveTheFunctionsNameAndNoValuesOfTheCancellation(t *testing.T) {
 			assert.Nil(t, ctx.Value(key{}))
 			return nil
 		}, periodic.WithTaskOptions(executor.WithCancellation(context.WithValue(t.Context(), key{}, 1))))
-		bubble.Advance(second)
+		synctest.Sleep(second)
 		assert.Equal(t, []string{job.Name()}, seen.All())
 	})
 }
@@ -113,7 +114,7 @@ func fill(t *testing.T, ex *bubble.Executor, d time.Duration, opts ...executor.O
 	t.Helper()
 	for _, takes := range []time.Duration{d, 0} {
 		require.NoError(t, ex.Post(t.Context(), func(context.Context) error { time.Sleep(takes); return nil }, opts...))
-		bubble.Advance(0)
+		synctest.Sleep(0)
 	}
 }
 
@@ -123,7 +124,7 @@ func TestFullQueueDelaysThatJobAlone(t *testing.T) {
 			fill(t, ex, 4500*time.Millisecond, full)
 			delayed := start(t, ex, periodic.Every(second), ex.Mark, periodic.WithTaskOptions(full))
 			other := start(t, ex, periodic.Every(second), func(context.Context) error { return nil })
-			bubble.Advance(6 * second)
+			synctest.Sleep(6 * second)
 			assert.Equal(t, bubble.Seconds(4.5, 5, 6), ex.Times.All())
 			assert.Equal(t, [4]uint64{3, 3}, counts(delayed))
 			assert.Equal(t, [4]uint64{6}, counts(other))
@@ -135,7 +136,7 @@ func TestRefusalIsCountedAndReported(t *testing.T) {
 	bubble.Run(t, executor.Config{Workers: 1, QueueCapacity: 1, WhenFull: executor.Reject}, func(t *testing.T, ex *bubble.Executor) {
 		fill(t, ex, 2500*time.Millisecond)
 		job := start(t, ex, periodic.FixedDelay(second), ex.Mark)
-		bubble.Advance(3 * second)
+		synctest.Sleep(3 * second)
 		assert.Equal(t, [4]uint64{1, 0, 0, 2}, counts(job))
 		require.ErrorIs(t, job.Stats().LastErr, result.ErrQueueFull)
 		require.Len(t, ex.Errors.All(), 2)
@@ -148,7 +149,7 @@ func TestRunsKeepTheLimitUnderCallerRuns(t *testing.T) {
 	bubble.Run(t, executor.Config{Workers: 1, QueueCapacity: 1, WhenFull: executor.CallerRuns}, func(t *testing.T, ex *bubble.Executor) {
 		fill(t, ex, 5*second)
 		start(t, ex, periodic.After(second), ex.Mark)
-		bubble.Advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		assert.Equal(t, bubble.Seconds(5), ex.Times.All())
 	})
 }
@@ -157,10 +158,10 @@ func TestClearedRunIsASkip(t *testing.T) {
 	inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 		job := start(t, ex, periodic.FixedDelay(second), ex.Mark)
 		ex.Pause()
-		bubble.Advance(second)
+		synctest.Sleep(second)
 		assert.Equal(t, 1, ex.Clear())
 		ex.Resume()
-		bubble.Advance(second)
+		synctest.Sleep(second)
 		assert.Equal(t, [4]uint64{1, 1}, counts(job))
 	})
 }
@@ -175,7 +176,7 @@ func TestJobWithKeyAndRetry(t *testing.T) {
 		key := executor.WithKey("k")
 		job := start(t, ex, periodic.Every(10*second), failing(ex), periodic.WithTaskOptions(key, retrying(3, 6*second), executor.OnDone(endings.Add)))
 		start(t, ex, periodic.After(11*second), ex.Mark, periodic.WithTaskOptions(key))
-		bubble.Advance(31 * second)
+		synctest.Sleep(31 * second)
 		assert.Equal(t, bubble.Seconds(10, 16, 22, 22, 30), ex.Times.All())
 		assert.Equal(t, [4]uint64{2, 1, 1}, counts(job))
 		require.Len(t, endings.All(), 1)
@@ -189,7 +190,7 @@ func TestInlineExecutor(t *testing.T) {
 		require.NoError(t, err)
 		_, err = periodic.Start(inline, periodic.FixedDelay(second), lasting(ex, second), periodic.Immediate())
 		require.NoError(t, err)
-		bubble.Advance(4500 * time.Millisecond)
+		synctest.Sleep(4500 * time.Millisecond)
 		require.NoError(t, inline.Shutdown(t.Context()))
 		assert.Equal(t, bubble.Seconds(0, 2, 4), ex.Times.All())
 	})

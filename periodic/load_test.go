@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 	"weak"
 
@@ -28,11 +29,11 @@ func TestManyJobsCostNoGoroutineEach(t *testing.T) {
 		for i := range jobs {
 			start(t, ex, periodic.Every(time.Minute), func(context.Context) error { runs.Add(1); return nil })
 			if i%1000 == 0 {
-				bubble.Advance(time.Millisecond)
+				synctest.Sleep(time.Millisecond)
 			}
 		}
 		assert.Less(t, runtime.NumGoroutine(), before+50)
-		bubble.Advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		assert.EqualValues(t, jobs, runs.Load())
 		assert.Less(t, runtime.NumGoroutine(), before+50)
 	})
@@ -41,12 +42,12 @@ func TestManyJobsCostNoGoroutineEach(t *testing.T) {
 func TestEndedJobIsCollectedWhileItsExecutorLives(t *testing.T) {
 	inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 		job := weak.Make(start(t, ex, periodic.After(second), ex.Mark, periodic.WithTaskOptions(executor.WithCancellation(t.Context()))))
-		bubble.Advance(second)
+		synctest.Sleep(second)
 		// These push the job's run out of the workers' records.
 		for range 1000 {
 			require.NoError(t, ex.Post(t.Context(), ex.Mark))
 		}
-		bubble.Advance(second)
+		synctest.Sleep(second)
 		runtime.GC()
 		assert.Nil(t, job.Value())
 	})
@@ -60,7 +61,7 @@ func TestEachRunIsATraceOfItsOwn(t *testing.T) {
 			ids.Add(trace.SpanContextFromContext(ctx).TraceID())
 			return nil
 		})
-		bubble.Advance(24 * time.Hour)
+		synctest.Sleep(24 * time.Hour)
 		distinct := map[trace.TraceID]bool{}
 		for _, id := range ids.All() {
 			distinct[id] = true

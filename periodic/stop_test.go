@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -46,10 +47,10 @@ func eachEnding(t *testing.T, test func(t *testing.T, ex *bubble.Executor, tie p
 func TestEndBetweenRuns(t *testing.T) {
 	eachEnding(t, func(t *testing.T, ex *bubble.Executor, tie periodic.Option, end func(*periodic.Job)) {
 		job := start(t, ex, periodic.Every(2*second), ex.Mark, tie, periodic.WithTaskOptions(executor.AllowAfterStop()))
-		bubble.Advance(3 * second)
+		synctest.Sleep(3 * second)
 		end(job)
 		assert.Equal(t, 3*second, ex.Elapsed())
-		bubble.Advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		assert.Equal(t, bubble.Seconds(2), ex.Times.All())
 		assert.Empty(t, ex.Errors.All())
 	})
@@ -58,7 +59,7 @@ func TestEndBetweenRuns(t *testing.T) {
 func TestEndDuringARunWaitsForItAndDropsWhatIsOwed(t *testing.T) {
 	eachEnding(t, func(t *testing.T, ex *bubble.Executor, tie periodic.Option, end func(*periodic.Job)) {
 		job := start(t, ex, periodic.Every(2*second), lasting(ex, 5*second), tie, periodic.WithOverlap(periodic.QueueOverlap))
-		bubble.Advance(5 * second)
+		synctest.Sleep(5 * second)
 		end(job)
 		assert.Equal(t, 7*second, ex.Elapsed())
 		assert.Equal(t, [4]uint64{1, 1}, counts(job))
@@ -70,9 +71,9 @@ func TestEndWhileWaitingForRoom(t *testing.T) {
 	eachEnding(t, func(t *testing.T, ex *bubble.Executor, tie periodic.Option, end func(*periodic.Job)) {
 		fill(t, ex, time.Minute)
 		job := start(t, ex, periodic.Every(second), ex.Mark, tie)
-		bubble.Advance(second)
+		synctest.Sleep(second)
 		end(job)
-		bubble.Advance(time.Hour)
+		synctest.Sleep(time.Hour)
 		assert.Equal(t, [4]uint64{0, 1}, counts(job))
 		assert.Empty(t, ex.Times.All())
 		assert.Empty(t, ex.Errors.All())
@@ -82,7 +83,7 @@ func TestEndWhileWaitingForRoom(t *testing.T) {
 func TestEndBetweenAttemptsIsPromptAndReportsTheFailure(t *testing.T) {
 	eachEnding(t, func(t *testing.T, ex *bubble.Executor, tie periodic.Option, end func(*periodic.Job)) {
 		job := start(t, ex, periodic.After(second), failing(ex), tie, periodic.WithTaskOptions(retrying(retry.Forever, time.Hour)))
-		bubble.Advance(2 * second)
+		synctest.Sleep(2 * second)
 		end(job)
 		assert.Equal(t, 2*second, ex.Elapsed())
 		assert.Equal(t, [4]uint64{1, 0, 1}, counts(job))
@@ -97,7 +98,7 @@ func TestEndDuringAnAttemptMakesItTheLast(t *testing.T) {
 			time.Sleep(2 * second)
 			return errBroken
 		}, tie, periodic.WithTaskOptions(retrying(retry.Forever, time.Hour)))
-		bubble.Advance(second)
+		synctest.Sleep(second)
 		end(job)
 		assert.Equal(t, 2*second, ex.Elapsed())
 		assert.ErrorIs(t, job.Stats().LastErr, errBroken)
@@ -108,7 +109,7 @@ func TestStopDropsAQueuedRunQuietly(t *testing.T) {
 	inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 		ex.Pause()
 		job := start(t, ex, periodic.Every(second), ex.Mark)
-		bubble.Advance(second)
+		synctest.Sleep(second)
 		require.NoError(t, job.Stop(t.Context()))
 		assert.True(t, isDone(job))
 		require.NoError(t, ex.Shutdown(t.Context()))
@@ -122,7 +123,7 @@ func TestStopDropsAQueuedRunQuietly(t *testing.T) {
 func TestStopCancelsTheRunWhenItsContextEnds(t *testing.T) {
 	inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 		job := start(t, ex, periodic.After(0), untilCancelled)
-		bubble.Advance(0)
+		synctest.Sleep(0)
 		ctx, cancel := context.WithTimeout(t.Context(), second)
 		defer cancel()
 		require.ErrorIs(t, job.Stop(ctx), context.DeadlineExceeded)
@@ -164,7 +165,7 @@ func TestStopFromTheJobsOwnRun(t *testing.T) {
 					return err
 				}, periodic.WithTaskOptions(executor.WithKey("k"), retrying(2, second/4), onDone))
 				started.Store(job)
-				bubble.Advance(time.Minute)
+				synctest.Sleep(time.Minute)
 
 				assert.True(t, isDone(job))
 				assert.Equal(t, [4]uint64{1, 0, 1}, counts(job))
@@ -185,7 +186,7 @@ func TestStopInATaskGivesUpItsPlace(t *testing.T) {
 		job := start(t, ex, periodic.After(0), func(ctx context.Context) error {
 			return executor.Blocking(ctx, func(context.Context) error { <-released; return nil })
 		})
-		bubble.Advance(0)
+		synctest.Sleep(0)
 		require.NoError(t, ex.Post(t.Context(), job.Stop))
 		require.NoError(t, ex.Post(t.Context(), func(context.Context) error { close(released); return nil }))
 		require.NoError(t, ex.WaitIdle(t.Context()))

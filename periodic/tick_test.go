@@ -3,6 +3,7 @@ package periodic_test
 import (
 	"context"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -36,7 +37,7 @@ func TestWhenRunsStart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 				job := start(t, ex, c.schedule, lasting(ex, c.takes), c.opts...)
-				bubble.Advance(10500 * time.Millisecond)
+				synctest.Sleep(10500 * time.Millisecond)
 				assert.Equal(t, bubble.Seconds(c.starts...), ex.Times.All())
 				assert.Equal(t, [4]uint64{uint64(len(c.starts)), c.skips}, counts(job))
 			})
@@ -72,7 +73,7 @@ func TestStallOfTenPeriods(t *testing.T) {
 				var ticks bubble.Log[time.Duration]
 				job := start(t, ex, schedule, noteTicks(&ticks, ex.Mark), c.opts...)
 				job.FireIn(10500 * time.Millisecond)
-				bubble.Advance(12 * second)
+				synctest.Sleep(12 * second)
 				assert.Equal(t, bubble.Seconds(c.ticks...), ticks.All(), schedule)
 				assert.Equal(t, bubble.Seconds(c.starts...), ex.Times.All(), schedule)
 				assert.EqualValues(t, 12-len(c.ticks), job.Stats().Skips, schedule)
@@ -86,7 +87,7 @@ func TestQueueOverlapWithRunAllMissedLosesNoTick(t *testing.T) {
 		var ticks bubble.Log[time.Duration]
 		job := start(t, ex, periodic.Every(second), noteTicks(&ticks, lasting(ex, 3*second)),
 			periodic.WithOverlap(periodic.QueueOverlap), periodic.WithMissed(periodic.RunAllMissed))
-		bubble.Advance(11 * second)
+		synctest.Sleep(11 * second)
 		assert.Equal(t, bubble.Seconds(1, 2, 3, 4), ticks.All())
 		assert.Equal(t, [4]uint64{4}, counts(job))
 	})
@@ -95,7 +96,7 @@ func TestQueueOverlapWithRunAllMissedLosesNoTick(t *testing.T) {
 func TestTimerThatFiresEarlyRunsNothing(t *testing.T) {
 	inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 		start(t, ex, periodic.Cron("* * * * *"), ex.Mark).FireIn(second)
-		bubble.Advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		assert.Equal(t, bubble.Seconds(60), ex.Times.All())
 	})
 }
@@ -105,7 +106,7 @@ func TestJitterSpreadsRunsAndDoesNotAddUp(t *testing.T) {
 		inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 			var ticks bubble.Log[time.Duration]
 			start(t, ex, periodic.Every(second), noteTicks(&ticks, ex.Mark), periodic.WithJitter(jitter))
-			bubble.Advance(201*second - 1)
+			synctest.Sleep(201*second - 1)
 			starts, delays := ex.Times.All(), map[time.Duration]bool{}
 			require.Len(t, starts, 200)
 			for i, tick := range ticks.All() {
@@ -131,11 +132,11 @@ func TestRunNow(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inBubble(t, func(t *testing.T, ex *bubble.Executor) {
 				job := start(t, ex, c.schedule, lasting(ex, 2*second))
-				bubble.Advance(second)
+				synctest.Sleep(second)
 				for range 5 {
 					require.NoError(t, job.RunNow())
 				}
-				bubble.Advance(18 * second)
+				synctest.Sleep(18 * second)
 				assert.Equal(t, bubble.Seconds(c.starts...), ex.Times.All())
 			})
 		})
@@ -147,10 +148,10 @@ func TestAlignedJobsAgreeOnTicks(t *testing.T) {
 		var ticks bubble.Log[time.Duration]
 		fn := noteTicks(&ticks, ex.Mark)
 		for range 2 {
-			bubble.Advance(7 * second)
+			synctest.Sleep(7 * second)
 			start(t, ex, periodic.Every(time.Minute).Aligned(), fn)
 		}
-		bubble.Advance(2 * time.Minute)
+		synctest.Sleep(2 * time.Minute)
 		assert.Equal(t, bubble.Seconds(60, 60, 120, 120), ticks.All())
 	})
 	_, ok := periodic.Tick(t.Context())

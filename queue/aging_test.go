@@ -22,7 +22,7 @@ func TestAgingGainsOneLevelForEachStep(t *testing.T) {
 			levels := time.Duration(policy.Highest-old) * time.Second
 			for wait, want := range map[time.Duration]policy.Priority{levels - 1: policy.Highest, levels: old} {
 				q := filled(queue.Aging(time.Second), policytest.Spec{Priority: old})
-				bubble.Advance(wait)
+				synctest.Sleep(wait)
 				assert.Equal(t, int64(old)+int64(wait/time.Second), q.Peek().Urgency)
 				q.Push(policytest.Spec{Priority: policy.Highest}.Task())
 				assert.Equal(t, want, q.Pop().Priority(), "%v after %v", old, wait)

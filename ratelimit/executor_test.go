@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -44,7 +45,7 @@ func requireStarts(t *testing.T, ex *bubble.Executor, seconds ...float64) {
 func TestTasksStartAtTheRate(t *testing.T) {
 	eachLimit(t, func(t *testing.T, ex *bubble.Executor, key executor.Option) {
 		postMarks(t, ex, 3, key)
-		bubble.Advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		postMarks(t, ex, 3, key)
 		requireStarts(t, ex, 0, 1, 2, 60, 61, 62)
 	})
@@ -87,7 +88,7 @@ func TestEachAttemptTakesAToken(t *testing.T) {
 func TestWaitForATokenCountsTowardTheDeadlineAndNotTheTimeout(t *testing.T) {
 	eachLimit(t, func(t *testing.T, ex *bubble.Executor, key executor.Option) {
 		postMarks(t, ex, 2, key, executor.WithTimeout(time.Millisecond))
-		bubble.Advance(time.Second)
+		synctest.Sleep(time.Second)
 		postMarks(t, ex, 1, key, executor.WithDeadline(time.Now().Add(time.Second/2)))
 		requireStarts(t, ex, 0, 1)
 		assert.EqualValues(t, 1, ex.Stats().TimedOut)

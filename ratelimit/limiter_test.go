@@ -54,7 +54,7 @@ func TestBurstAndThenTheRate(t *testing.T) {
 					wait := limiter.Take(key)
 					require.InDelta(t, c.wait, wait, 1)
 					require.Equal(t, wait, limiter.Take(key), "a refusal took a token")
-					bubble.Advance(wait)
+					synctest.Sleep(wait)
 					require.Zero(t, limiter.Take(key))
 				}
 				assert.Zero(t, limiter.Take("another"))
@@ -116,11 +116,11 @@ func TestKeyIsForgottenOnlyOnceItsBucketIsFull(t *testing.T) {
 		for range 3 {
 			require.Zero(t, limiter.Take("k"))
 		}
-		bubble.Advance(25 * time.Second)
+		synctest.Sleep(25 * time.Second)
 		require.Zero(t, limiter.Take("k")+limiter.Take("k"))
 		assert.Equal(t, 5*time.Second, limiter.Take("k"))
 		assert.False(t, limiter.IsQuiet())
-		bubble.Advance(27 * time.Second)
+		synctest.Sleep(27 * time.Second)
 		assert.True(t, limiter.IsQuiet())
 	})
 }
@@ -139,10 +139,10 @@ func TestIdleKeysLeaveNoMemory(t *testing.T) {
 			limiter.Take(strconv.Itoa(i))
 		}
 		require.Greater(t, bubble.LiveBytes()-before, int64(5<<20))
-		bubble.Advance(2 * time.Second)
+		synctest.Sleep(2 * time.Second)
 		assert.Less(t, bubble.LiveBytes()-before, int64(256<<10))
 		assert.Positive(t, limiter.Take("slow"))
-		bubble.Advance(time.Hour)
+		synctest.Sleep(time.Hour)
 		assert.True(t, limiter.IsQuiet())
 		runtime.KeepAlive(limiter)
 	})

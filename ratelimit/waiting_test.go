@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -42,7 +43,7 @@ func eachWait(t *testing.T, test func(*testing.T, waiter)) {
 					}
 					return 0, ex.Mark(ctx)
 				}, executor.WithKey("k"), executor.WithRetry(retry.Policy{}))
-				bubble.Advance(time.Second)
+				synctest.Sleep(time.Second)
 				require.Equal(t, result.Queued, handle.Status())
 				test(t, waiter{ex, handle, cancel, reason})
 			})
@@ -58,7 +59,7 @@ func TestWaitingTaskHoldsNoWorker(t *testing.T) {
 		assert.Zero(t, w.Stats().Active)
 		if w.reason != "total token" {
 			require.NoError(t, w.Post(t.Context(), w.Mark))
-			bubble.Advance(0)
+			synctest.Sleep(0)
 			assert.Equal(t, bubble.Seconds(1), w.Times.All())
 		}
 	})
@@ -89,7 +90,7 @@ func TestWaitingTaskEndsOnCancellation(t *testing.T) {
 				require.NoError(t, w.WaitIdle(t.Context()))
 				assert.Equal(t, time.Second, w.Elapsed())
 				assert.Zero(t, w.Stats().Keys)
-				bubble.Advance(time.Hour)
+				synctest.Sleep(time.Hour)
 				assert.Empty(t, w.Times.All())
 			})
 		})

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 )
 
 // Permanent marks err as one that no further attempt can mend. The result has
@@ -13,10 +13,7 @@ func Permanent(err error) error { return backoff.Permanent(err) }
 
 // IsPermanent reports whether err is or wraps a [Permanent] error. A retry
 // policy of your own should ask.
-func IsPermanent(err error) bool {
-	_, ok := errors.AsType[*backoff.PermanentError](err)
-	return ok
-}
+func IsPermanent(err error) bool { return errors.Is(err, backoff.ErrPermanent) }
 
 // After marks err with the delay before the next attempt, such as a server's
 // Retry-After. A [Policy] uses it as it is, without jitter or MaxDelay, and
@@ -26,14 +23,14 @@ func After(delay time.Duration, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &delayedError{err, backoff.RetryAfterError{Duration: delay}}
+	return &delayedError{err, delay}
 }
 
-// delayedError adds a cause to the library's error, which has none.
+// delayedError keeps the text of its cause, which backoff.RetryAfter would not.
 type delayedError struct {
 	cause error
-	after backoff.RetryAfterError
+	delay time.Duration
 }
 
-func (e *delayedError) Error() string   { return e.cause.Error() }
-func (e *delayedError) Unwrap() []error { return []error{&e.after, e.cause} }
+func (e *delayedError) Error() string { return e.cause.Error() }
+func (e *delayedError) Unwrap() error { return e.cause }

@@ -11,7 +11,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/heddle/heddle/result"
 )
@@ -88,8 +88,8 @@ func (p Policy) Delay(attempt int, err error) (delay time.Duration, again bool) 
 	if attempt >= attempts || !isRetryable(err) || p.Validate() != nil {
 		return 0, false
 	}
-	if named, ok := errors.AsType[*backoff.RetryAfterError](err); ok {
-		return max(0, named.Duration), true
+	if named, ok := errors.AsType[*delayedError](err); ok {
+		return max(0, named.delay), true
 	}
 	return p.backOff(attempt), true
 }

@@ -17,12 +17,12 @@ import (
 // struct, pointer, slice or string-keyed map of those. A slice may also be
 // written as text with commas. If a struct has a method Validate() error, it is
 // called once the struct is filled.
-func (s *Source) Section(name string, into any) error {
+func (s *Source) Section[T any](name string, into *T) error {
 	if err := s.check(); err != nil {
 		return err
 	}
 	target := reflect.ValueOf(into)
-	if target.Kind() != reflect.Pointer || target.Elem().Kind() != reflect.Struct {
+	if target.Elem().Kind() != reflect.Struct {
 		return fmt.Errorf("execconfig: section %s: into is %T; it must point to a struct", name, into)
 	}
 	r := s.newReader()

@@ -10,8 +10,8 @@ import (
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // respellJSON writes the strings of a JSON text with escapes that the YAML
-// parser knows, and keeps the lines. That parser refuses "\/" and surrogate
-// pairs, which JSON writers commonly give. Other text is returned as it is.
+// parser knows, and keeps the lines. That parser refuses surrogate pairs,
+// which JSON writers commonly give. Other text is returned as it is.
 func respellJSON(data []byte) []byte {
 	if !json.Valid(bytes.TrimPrefix(data, []byte("\ufeff"))) {
 		return data

@@ -130,7 +130,8 @@ func TestNilArguments(t *testing.T) {
 	_, err := none.Executors(execconfig.Schema{})
 	require.ErrorContains(t, err, "Source is nil")
 	require.ErrorContains(t, new(execconfig.Source).Section("a", new(struct{})), "Source is nil")
-	require.ErrorContains(t, parse(t, "").Section("a", nil), "must point to a struct")
+	require.ErrorContains(t, parse(t, "").Section[brokerKeys]("a", nil), "must point to a struct")
+	require.ErrorContains(t, parse(t, "").Section("a", new(int)), "must point to a struct")
 	_, err = execconfig.FromKoanf("app", nil)
 	assert.ErrorContains(t, err, "k is nil")
 }

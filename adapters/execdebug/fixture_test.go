@@ -89,8 +89,7 @@ func (f *fixture) view() executorView { return f.page().Executors[0] }
 
 // advance moves a bubble's clock, and lets everything that is due happen.
 func advance(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
+	synctest.Sleep(d)
 }
 
 func taking(d time.Duration, err error) func(context.Context) error {

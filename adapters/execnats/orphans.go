@@ -12,7 +12,7 @@ import (
 // The server records an ack first and removes the task afterwards. Killed in
 // between, it keeps an orphan: a task that it neither delivers nor removes.
 // That would take room for ever, and swallow every later submission of its
-// idempotency key.
+// idempotency key. Only from 2.15.4 on does it remove them when it starts.
 
 var errOrphaned = errors.New("execnats: the server counts the task as acknowledged, but it has no outcome; it probably ran, and its outcome has expired")
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 // withOrphans runs the tasks that send stores, and then puts the stream's files
 // back as they were before. So the server has the acks and the tasks too, as it
 // does when it is killed between recording the one and removing the other.
+// From 2.15.4 on it removes such tasks as it starts. To stand in for an older
+// one, its consumers look elsewhere while it does.
 func withOrphans(t *testing.T, send func(*rig)) *rig {
 	t.Helper()
 	t.Parallel()
@@ -42,15 +45,26 @@ func withOrphans(t *testing.T, send func(*rig)) *rig {
 	require.NoError(t, os.CopyFS(saved, os.DirFS(files)))
 
 	r = start()
-	must(r.fleet.Serve(r.ctx, r.executor(executor.Config{}), double.Handler(doubling)))
+	worker := must(r.fleet.Serve(r.ctx, r.executor(executor.Config{}), double.Handler(doubling)))
 	r.drained()
+	require.NoError(t, worker.Stop(r.ctx))
+	refilter(r, "heddle.task.double.", "heddle.task.elsewhere.")
 	stop(r)
 	require.NoError(t, os.RemoveAll(files))
 	require.NoError(t, os.CopyFS(files, os.DirFS(saved)))
 
 	r = start()
+	refilter(r, "heddle.task.elsewhere.", "heddle.task.double.")
 	require.Equal(t, tasks, r.stored("TASKS"))
 	return r
+}
+
+func refilter(r *rig, from, to string) {
+	stream := must(r.js.Stream(r.ctx, "heddle_TASKS"))
+	for consumer := range stream.ListConsumers(r.ctx).Info() {
+		consumer.Config.FilterSubject = strings.Replace(consumer.Config.FilterSubject, from, to, 1)
+		must(stream.UpdateConsumer(r.ctx, consumer.Config))
+	}
 }
 
 func TestOrphansThatEndedAreRemoved(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -47,7 +47,7 @@ func (f *Fleet) insist(ctx context.Context, call func() error) error {
 	}, backoff.WithMaxElapsedTime(patience), backoff.WithBackOff(&backoff.ExponentialBackOff{
 		InitialInterval: 10 * time.Millisecond, RandomizationFactor: 0.5, Multiplier: 2, MaxInterval: 500 * time.Millisecond,
 	}))
-	if err != nil && !errors.Is(err, last) {
+	if err = backoff.LastError(err); err != nil && !errors.Is(err, last) {
 		return fmt.Errorf("%w; the last try: %w", err, last)
 	}
 	return err

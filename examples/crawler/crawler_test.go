@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 func TestCrawlFindsEachPageOnceWithinTheLimit(t *testing.T) {
 	var out, progress strings.Builder
 	began := time.Now()
-	require.NoError(t, run(t.Context(), settings{hosts: 3, pages: 50, limits: limits{atOnce: 2}}, &out, &progress))
+	require.NoError(t, run(t.Context(), settings{hosts: 3, pages: 50, atOnce: 2}, &out, &progress))
 
 	// On each host five pages fail once, one is busy once, and one is gone.
 	assert.Contains(t, out.String(), "150 pages, 18 retries and 3 failures")
@@ -33,7 +33,7 @@ func TestCrawlFindsEachPageOnceWithinTheLimit(t *testing.T) {
 
 func TestRateOfAHost(t *testing.T) {
 	began := time.Now()
-	require.NoError(t, run(t.Context(), settings{hosts: 1, pages: 5, limits: limits{atOnce: 4, perSecond: 10}}, io.Discard, io.Discard))
+	require.NoError(t, run(t.Context(), settings{hosts: 1, pages: 5, atOnce: 4, perSecond: 10}, io.Discard, io.Discard))
 	assert.GreaterOrEqual(t, time.Since(began), 500*time.Millisecond, "six requests came too fast")
 }
 

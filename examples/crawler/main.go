@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -69,16 +70,17 @@ func run(ctx context.Context, s settings, out, progress io.Writer) error {
 	if found == nil {
 		return err
 	}
-	report := fmt.Sprintf("%d pages, %d retries and %d failures in %v\n",
+	var report strings.Builder
+	fmt.Fprintf(&report, "%d pages, %d retries and %d failures in %v\n",
 		found.pages, found.retries, len(found.failures), time.Since(began).Round(time.Millisecond))
 	for _, h := range site {
 		requests, peak := h.load()
-		report += fmt.Sprintf("%s saw %d requests, at most %d at once\n", h.server.URL, requests, peak)
+		fmt.Fprintf(&report, "%s saw %d requests, at most %d at once\n", h.server.URL, requests, peak)
 	}
 	for _, failure := range found.failures {
-		report += fmt.Sprintf("failed: %v\n", failure)
+		fmt.Fprintf(&report, "failed: %v\n", failure)
 	}
-	if _, writeErr := io.WriteString(out, report); writeErr != nil {
+	if _, writeErr := io.WriteString(out, report.String()); writeErr != nil {
 		return writeErr
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,10 +102,8 @@ func (trace storedTrace) tree() (lines []string) {
 
 func (trace storedTrace) path(span storedSpan) string {
 	for _, parent := range trace.Spans {
-		for _, ref := range span.References {
-			if ref == (reference{"CHILD_OF", parent.TraceID, parent.SpanID}) {
-				return trace.path(parent) + " > " + span.OperationName
-			}
+		if slices.Contains(span.References, reference{"CHILD_OF", parent.TraceID, parent.SpanID}) {
+			return trace.path(parent) + " > " + span.OperationName
 		}
 	}
 	return span.OperationName

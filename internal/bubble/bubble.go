@@ -57,12 +57,6 @@ func (e *Executor) Mark(context.Context) error {
 	return nil
 }
 
-// Advance moves the fake clock, and waits for all that this sets off.
-func Advance(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
-}
-
 // Seconds returns each of counts as a duration.
 func Seconds(counts ...float64) (durations []time.Duration) {
 	for _, count := range counts {
