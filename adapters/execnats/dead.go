@@ -2,7 +2,7 @@ package execnats
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"iter"
@@ -22,7 +22,7 @@ type DeadLetter struct {
 	Kind     string
 	// ID and Arg are the task's, as far as Envelope could be decoded.
 	ID       string
-	Arg      json.RawMessage
+	Arg      jsontext.Value
 	Envelope []byte
 	// Attempts counts the runs that failed, and Reason is the last error.
 	Attempts int

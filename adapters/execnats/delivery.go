@@ -1,8 +1,9 @@
 package execnats
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
@@ -177,28 +178,31 @@ func (d *delivery) hasAudience() bool { return d.envelope.Awaited || d.route.key
 
 // encodeResult runs inside the task, so that the executor sees a result that
 // cannot be stored as the failure that it is.
-func (d *delivery) encodeResult(encode func() ([]byte, error)) ([]byte, error) {
+func (d *delivery) encodeResult[R any](value R) ([]byte, error) {
 	if !d.hasAudience() {
 		return nil, nil
 	}
-	data, err := encode()
+	data, err := encode(value)
+	if err == nil {
+		err = checkDepth(data)
+	}
 	if err != nil {
 		return nil, retry.Permanent(fmt.Errorf("execnats: the result cannot be encoded: %w", err))
 	}
 	if err := d.worker.fleet.checkSize("result", data); err != nil {
 		return nil, retry.Permanent(err)
 	}
-	if nestsTooDeep(data) {
-		return nil, retry.Permanent(errors.New("execnats: the result is nested too deep for encoding/json to read it back"))
-	}
 	return data, nil
 }
 
-// nestsTooDeep reports whether a result would spoil the receipt that holds it,
-// two levels down. encoding/json writes any depth, but reads only maxDepth.
-func nestsTooDeep(value []byte) bool {
+// checkDepth refuses a result that would spoil the receipt that holds it, two
+// levels down. encoding/json takes no more than maxDepth in all.
+func checkDepth(value []byte) error {
 	const maxDepth = 10_000
-	return len(value) > maxDepth && !json.Valid(slices.Concat([]byte("[["), value, []byte("]]")))
+	if len(value) <= maxDepth {
+		return nil
+	}
+	return jsontext.NewDecoder(bytes.NewBuffer(slices.Concat([]byte("[["), value, []byte("]]"))), wireFormat).SkipValue()
 }
 
 // status is that of a task which left the executor with err.

@@ -2,9 +2,10 @@ package execnats
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel/baggage"
@@ -36,13 +37,13 @@ type envelope struct {
 	Retry          *retry.Policy          `json:"retry,omitzero"`
 	Trace          propagation.MapCarrier `json:"trace,omitempty"`
 	NewTrace       bool                   `json:"new_trace,omitzero"`
-	Arg            json.RawMessage        `json:"arg"`
+	Arg            jsontext.Value         `json:"arg"`
 }
 
 func newEnvelope(ctx context.Context, id string, arg []byte, o options) envelope {
 	e := envelope{
 		Version: version, ID: id, Awaited: !o.posted, Arg: arg,
-		Name: o.Name, Priority: o.Priority, Flags: o.Flags, Deadline: o.Deadline.UTC(),
+		Name: strings.ToValidUTF8(o.Name, "\uFFFD"), Priority: o.Priority, Flags: o.Flags, Deadline: o.Deadline.UTC(),
 		Retry: o.retry, NewTrace: o.NewTrace,
 	}
 	if o.HasTimeout {
@@ -64,7 +65,7 @@ func newEnvelope(ctx context.Context, id string, arg []byte, o options) envelope
 
 // decodeEnvelope accepts only an envelope that a worker can act on.
 func decodeEnvelope(data []byte) (e envelope, err error) {
-	err = json.Unmarshal(data, &e)
+	err = decode(data, &e)
 	switch {
 	case e.Version != version && (err == nil || e.Version != 0):
 		err = fmt.Errorf("its version is %d, and this worker reads %d", e.Version, version)

@@ -1,7 +1,6 @@
 package execnats
 
 import (
-	"encoding/json"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -35,7 +34,7 @@ func (d *delivery) readPast() (ended bool, err error) {
 			return false, err
 		}
 		// A damaged record costs no more than the count of attempts.
-		if msg != nil && json.Unmarshal(msg.Data, &d.history) == nil {
+		if msg != nil && decode(msg.Data, &d.history) == nil {
 			d.history.sequence = msg.Sequence
 		}
 	}
@@ -80,7 +79,7 @@ func (d *delivery) putBack() error {
 	if d.count > 1 || d.history.Failures > 0 || d.envelope.NotBefore.IsZero() {
 		f := d.worker.fleet
 		d.history.Version, d.history.Delivery = version, d.count
-		data, err := json.Marshal(d.history)
+		data, err := encode(d.history)
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package execnats
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/heddle/heddle/executor"
@@ -11,8 +10,9 @@ import (
 )
 
 // Kind is a kind of task, with an argument of type A and a result of type R.
-// Both cross the wire as encoding/json writes them. Declare a kind once, in a
-// package that producers and workers share.
+// Both cross the wire as encoding/json writes them. A string that is not UTF-8,
+// or a struct with only unexported fields, is an error. Declare a kind once, in
+// a package that producers and workers share.
 type Kind[A, R any] struct{ name, token string }
 
 // NewKind declares a kind. The name, of 1 to 64 bytes, is how processes agree
@@ -64,7 +64,7 @@ func (k Kind[A, R]) Start(ctx context.Context, fleet *Fleet, arg A, opts ...exec
 	h.waiter = &waiter{fleet: fleet, id: s.envelope.ID, settle: func(status result.Status, data []byte, err error) {
 		var value R
 		if len(data) > 0 {
-			if bad := json.Unmarshal(data, &value); bad != nil {
+			if bad := decode(data, &value); bad != nil {
 				status, err = result.Failed, fmt.Errorf("execnats: the result of kind %q cannot be decoded: %w", k.name, bad)
 			}
 		}
@@ -88,7 +88,7 @@ func (k Kind[A, R]) prepare(ctx context.Context, fleet *Fleet, arg A, opts []exe
 			return submission{}, err
 		}
 	}
-	data, err := json.Marshal(arg)
+	data, err := encode(arg)
 	if err != nil {
 		return submission{}, fmt.Errorf("execnats: the argument of kind %q cannot be encoded: %w", k.name, err)
 	}
@@ -111,14 +111,14 @@ func (k Kind[A, R]) Handler(fn func(context.Context, A) (R, error)) Handler {
 	}
 	h.run = func(ctx context.Context, data []byte) ([]byte, error) {
 		var arg A
-		if err := json.Unmarshal(data, &arg); err != nil {
+		if err := decode(data, &arg); err != nil {
 			return nil, retry.Permanent(fmt.Errorf("execnats: the argument cannot be decoded: %w", err))
 		}
 		value, err := fn(ctx, arg)
 		if err != nil {
 			return nil, err
 		}
-		return deliveryOf(ctx).encodeResult(func() ([]byte, error) { return json.Marshal(value) })
+		return deliveryOf(ctx).encodeResult(value)
 	}
 	return h
 }

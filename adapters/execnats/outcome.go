@@ -2,7 +2,7 @@ package execnats
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,13 +15,13 @@ import (
 
 // outcome is how a task ended, as it is stored.
 type outcome struct {
-	Version int             `json:"v"`
-	Status  string          `json:"status"`
-	Value   json.RawMessage `json:"value,omitempty"`
-	Error   string          `json:"error,omitzero"`
-	Late    bool            `json:"late,omitzero"`
-	Panic   string          `json:"panic,omitzero"`
-	Stack   string          `json:"stack,omitzero"`
+	Version int            `json:"v"`
+	Status  string         `json:"status"`
+	Value   jsontext.Value `json:"value,omitempty"`
+	Error   string         `json:"error,omitzero"`
+	Late    bool           `json:"late,omitzero"`
+	Panic   string         `json:"panic,omitzero"`
+	Stack   string         `json:"stack,omitzero"`
 	// Task is the sequence of the task, if it did not complete on a worker.
 	Task uint64 `json:"task,omitzero"`
 }
@@ -60,7 +60,7 @@ func completed(value []byte) ending { return ending{status: result.Completed, va
 // decodeOutcome takes bad data for a failure.
 func decodeOutcome(data []byte) ending {
 	var o outcome
-	if err := json.Unmarshal(data, &o); err != nil {
+	if err := decode(data, &o); err != nil {
 		return ending{status: result.Failed, err: fmt.Errorf("execnats: the outcome cannot be decoded: %w", err)}
 	}
 	var status result.Status
@@ -99,11 +99,11 @@ func (e *wordedError) Unwrap() []error { return e.matches }
 // one of [receipt], gives a task one ending when a worker, a second run and
 // Cancel race.
 func (f *Fleet) storeOutcome(ctx context.Context, id string, o outcome) error {
-	data, err := json.Marshal(o)
+	data, err := encode(o)
 	if err == nil && len(data) > f.maxPayload+headerRoom/2 {
 		// The value was checked, so only the texts can be at fault.
 		o.Error, o.Panic, o.Stack = clip(o.Error, headerRoom/32), "", ""
-		data, err = json.Marshal(o)
+		data, err = encode(o)
 	}
 	if err != nil {
 		return err

@@ -2,7 +2,7 @@ package execnats
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"slices"
 	"sync"
 	"time"
@@ -19,12 +19,12 @@ type receipt struct {
 	Version   int      `json:"v"`
 	Completed []string `json:"completed"`
 	// Values has the result of each task, if they are awaited.
-	Values []json.RawMessage `json:"values,omitzero"`
+	Values []jsontext.Value `json:"values,omitzero"`
 }
 
 // decodeReceipt returns an empty receipt for bad data.
 func decodeReceipt(data []byte) (r receipt) {
-	if json.Unmarshal(data, &r) != nil || r.Values != nil && len(r.Values) != len(r.Completed) {
+	if decode(data, &r) != nil || r.Values != nil && len(r.Values) != len(r.Completed) {
 		return receipt{}
 	}
 	return r
@@ -130,7 +130,7 @@ func storeReceipt(batch []*delivery) error {
 			r.Values = append(r.Values, d.value)
 		}
 	}
-	data, err := json.Marshal(r)
+	data, err := encode(r)
 	if err == nil {
 		_, err = w.fleet.publish(w.life, w.fleet.layout.receipt(batch[0].shelf()), data, nil)
 	}

@@ -2,7 +2,6 @@ package execnats
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -32,7 +31,7 @@ func (f *Fleet) newSubmission(ctx context.Context, kind string, arg []byte, o op
 		id = keyedOrigin + "." + s.route.key
 	}
 	s.envelope = newEnvelope(ctx, id, arg, o)
-	if s.data, err = json.Marshal(s.envelope); err != nil {
+	if s.data, err = encode(s.envelope); err != nil {
 		return s, fmt.Errorf("execnats: the task cannot be encoded: %w", err)
 	}
 	return s, f.checkSize("task", s.data)

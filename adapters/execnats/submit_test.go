@@ -349,7 +349,7 @@ func TestResultNestedTooDeepFailsAlone(t *testing.T) {
 		if _, err := future.Get(r.ctx); depth <= 9_998 {
 			require.NoError(t, err)
 		} else {
-			require.ErrorContains(t, err, "nested too deep")
+			require.ErrorContains(t, err, "exceeded max depth")
 		}
 	}
 	r.drained()
