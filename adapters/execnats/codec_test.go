@@ -15,10 +15,18 @@ import (
 	"github.com/heddle/heddle/result"
 )
 
+type audit struct{ _ int }
+
+// encoding/json does not call this for a map's key, and v2 by default does.
+type level int
+
+func (level) MarshalJSON() ([]byte, error) { return []byte(`"high"`), nil }
+
 func TestValueCrossesTheWireUnchanged(t *testing.T) {
 	type order struct {
+		audit
 		Total  big.Int
-		Shares map[string]big.Int
+		Shares map[level]int
 		Wait   time.Duration
 		Note   *string `json:"note,omitempty"`
 		Unset  []int
@@ -27,7 +35,7 @@ func TestValueCrossesTheWireUnchanged(t *testing.T) {
 		Markup string
 	}
 	want := order{
-		Total: *big.NewInt(42), Shares: map[string]big.Int{"a": *big.NewInt(7)}, Wait: time.Second, Note: new(""),
+		audit: audit{}, Total: *big.NewInt(42), Shares: map[level]int{1: 7}, Wait: time.Second, Note: new(""),
 		Empty: []int{}, Raw: []byte("caf\xe9"), Markup: strings.Repeat("<>", 200_000),
 	}
 	r := newRig(t, execnats.Config{})
@@ -39,15 +47,10 @@ func TestValueCrossesTheWireUnchanged(t *testing.T) {
 	assert.Equal(t, want, got)
 }
 
-func TestValueThatJSONWouldChangeIsAnError(t *testing.T) {
+func TestStringThatIsNotUTF8IsAnError(t *testing.T) {
 	r := newRig(t, execnats.Config{})
-	type sealed struct{ amount int }
-	err := execnats.NewKind[sealed, int]("sealed").Post(r.ctx, r.fleet, sealed{amount: 1})
-	require.ErrorIs(t, err, result.ErrRejected)
-	require.ErrorContains(t, err, "no exported fields")
-
 	latin1 := execnats.NewKind[string, string]("latin1")
-	err = latin1.Post(r.ctx, r.fleet, "caf\xe9")
+	err := latin1.Post(r.ctx, r.fleet, "caf\xe9")
 	require.ErrorIs(t, err, result.ErrRejected)
 	require.ErrorContains(t, err, "invalid UTF-8")
 

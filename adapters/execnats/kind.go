@@ -10,9 +10,8 @@ import (
 )
 
 // Kind is a kind of task, with an argument of type A and a result of type R.
-// Both cross the wire as encoding/json writes them. A string that is not UTF-8,
-// or a struct with only unexported fields, is an error. Declare a kind once, in
-// a package that producers and workers share.
+// Both cross the wire as encoding/json writes them. A string that is not UTF-8
+// is an error. Declare a kind once, in a package that producers and workers share.
 type Kind[A, R any] struct{ name, token string }
 
 // NewKind declares a kind. The name, of 1 to 64 bytes, is how processes agree
