@@ -99,6 +99,29 @@ func TestGuarantee12Tidy_IdleExecutorKeepsNoResult(t *testing.T) {
 	})
 }
 
+// The cancelled task is still in the inbox when the last live one has left.
+func TestGuarantee12Tidy_IdleExecutorKeepsNoTaskThatEndedOutOfTurn(t *testing.T) {
+	type payloadKey struct{}
+	underEachPlugin(t, config{Workers: 1}, func(t *testing.T, r *rig) {
+		release, turn := r.hold(), make(chan struct{})
+		for range 2 {
+			r.post(func(context.Context) error { <-turn; return nil })
+		}
+		time.Sleep(time.Second) // after a tiny task, a worker would take the next two at once
+		release()
+		synctest.Wait()
+
+		data := new(payload)
+		pointer := weak.Make(data)
+		executor.Start(context.WithValue(t.Context(), payloadKey{}, data), r.Executor, func(context.Context) (int, error) { return 0, nil }).Cancel()
+		close(turn)
+		r.idle()
+		synctest.Wait()
+		runtime.GC()
+		require.True(t, pointer.Value() == nil) //nolint:testifylint // Nil would print the payload.
+	})
+}
+
 func TestGuarantee12Tidy_TimeoutsFreeTheirMemory(t *testing.T) {
 	r := newRig(t, config{Workers: 2})
 	watch := func(ctx context.Context) error {

@@ -62,6 +62,9 @@ func (e *Executor) playHand(w *worker) *task.Task {
 			return t
 		}
 	}
+	if h.end > 0 {
+		e.tidyIfEmpty(h.from)
+	}
 	w.discardHand()
 	return nil
 }

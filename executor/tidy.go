@@ -19,6 +19,14 @@ func (e *Executor) tidy(w *worker) {
 	e.publish(w)
 }
 
+// tidyIfEmpty follows a task's departure from w. Nobody looks at a queue with no
+// live task, so its dead entries would stay.
+func (e *Executor) tidyIfEmpty(w *worker) {
+	if w.dead.Load() > 0 && w.queued() == 0 {
+		e.tidy(w)
+	}
+}
+
 func (w *worker) compactBatch() {
 	if w.fed < len(w.batch) {
 		w.batch = compact(w.batch, func(t *task.Task) bool { return t != nil && w.waitsHere(t) })
