@@ -44,7 +44,7 @@ func main() {
 	flag.DurationVar(&s.flushEvery, "flush-every", 5*time.Second, "period of the job that flushes the store")
 	flag.Parse()
 
-	fx.New(
+	app := fx.New(
 		execfx.Module,
 		execfx.Executor(executor.Config{WhenFull: executor.Reject}),
 		execfx.Executor(executor.Config{Name: "io", Workers: 64, QueueCapacity: 32, WhenFull: executor.Reject}),
@@ -57,7 +57,11 @@ func main() {
 		fx.Provide(zap.NewProduction, newStore, newOrders),
 		fx.Invoke(serveOrders),
 		fx.WithLogger(newFxLogger),
-	).Run()
+	)
+	// Run catches signals only after the start, when orders may have been taken.
+	// Wait catches them from now on, and keeps one for Run.
+	app.Wait()
+	app.Run()
 }
 
 func configFile(path string) fx.Option {
