@@ -6,12 +6,10 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -20,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/heddle/heddle/adapters/execnats"
+	"github.com/heddle/heddle/internal/loopback"
 	"github.com/heddle/heddle/result"
 )
 
@@ -60,21 +59,7 @@ func (p *process) kill() {
 	_ = p.cmd.Wait()
 }
 
-var portsTried atomic.Int64
-
-// freePorts returns n ports from below the range that the system hands out, so
-// that no other socket is given one while its server is down.
-func freePorts(t *testing.T, n int) (ports []int) {
-	for tries := 0; len(ports) < n; tries++ {
-		require.Less(t, tries, 100, "no port is free")
-		port := 10_000 + (100*os.Getpid()+int(portsTried.Add(1)))%20_000
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			require.NoError(t, listener.Close())
-			ports = append(ports, port)
-		}
-	}
-	return ports
-}
+var portBand = loopback.Band{First: 10_000, Size: 20_000}
 
 func urlsOf(ports []int) string {
 	var urls []string
@@ -95,7 +80,7 @@ type crew struct {
 
 func newCrew(t *testing.T, servers int, ackWait time.Duration) *crew {
 	c := &crew{ledger: writeFile(t, nil)}
-	ports := freePorts(t, 2*servers)
+	ports := portBand.Free(t, 2*servers)
 	for i := range servers {
 		r := role{Name: fmt.Sprint("server-", i), Dir: t.TempDir(), Port: ports[i]}
 		if servers > 1 {

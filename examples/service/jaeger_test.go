@@ -3,16 +3,18 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/heddle/heddle/internal/loopback"
 )
+
+var portBand = loopback.Band{First: 30_000, Size: 2_000}
 
 // jaeger is the real Jaeger, built from tools/jaeger.
 type jaeger struct{ query, otlp string }
@@ -24,29 +26,18 @@ func startJaeger(t *testing.T) *jaeger {
 	path, err := build.Output()
 	require.NoError(t, err, "building Jaeger")
 
-	ports := freePorts(t, 2)
-	p := start(t, []string{"JAEGER_QUERY_PORT=" + ports[0], "JAEGER_OTLP_PORT=" + ports[1]},
+	// Jaeger does not say which port its receiver got for port 0.
+	ports := portBand.Free(t, 2)
+	query, otlp := fmt.Sprint(ports[0]), fmt.Sprint(ports[1])
+	p := start(t, []string{"JAEGER_QUERY_PORT=" + query, "JAEGER_OTLP_PORT=" + otlp},
 		strings.TrimSpace(string(path)), "--config", "../../tools/jaeger/config.yaml")
-	j := &jaeger{query: "http://127.0.0.1:" + ports[0], otlp: "http://127.0.0.1:" + ports[1]}
+	j := &jaeger{query: "http://127.0.0.1:" + query, otlp: "http://127.0.0.1:" + otlp}
 	p.await(t, "Jaeger's ports", func() bool {
 		_, queryErr := get(j.query + "/api/services")
 		_, otlpErr := get(j.otlp)
 		return queryErr == nil && otlpErr == nil
 	})
 	return j
-}
-
-// freePorts is for Jaeger, which does not say which port it got for port 0.
-func freePorts(t *testing.T, n int) (ports []string) {
-	for range n {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		require.NoError(t, err)
-		defer func() { assert.NoError(t, listener.Close()) }()
-		_, port, err := net.SplitHostPort(listener.Addr().String())
-		require.NoError(t, err)
-		ports = append(ports, port)
-	}
-	return ports
 }
 
 // traces returns what Jaeger's API has at a path under /api/traces.
