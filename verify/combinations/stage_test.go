@@ -45,7 +45,8 @@ func (c cell) play(t *testing.T) *evidence {
 	})
 	require.NoError(t, err)
 	for _, busy := range []time.Duration{admitAt, startAt - admitAt} {
-		e.others = append(e.others, executor.Submit(t.Context(), e.ex, func(context.Context) (int, error) { synctest.Sleep(busy); return 0, nil }))
+		e.others = append(e.others, executor.Submit(t.Context(), e.ex, func(context.Context) (int, error) { time.Sleep(busy); return 0, nil }))
+		synctest.Wait()
 	}
 
 	ctx, cancelContext := context.WithCancel(t.Context())
