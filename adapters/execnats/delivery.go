@@ -183,14 +183,14 @@ func (d *delivery) encodeResult[R any](value R) ([]byte, error) {
 		return nil, nil
 	}
 	data, err := encode(value)
-	if err == nil {
-		err = checkDepth(data)
-	}
 	if err != nil {
 		return nil, retry.Permanent(fmt.Errorf("execnats: the result cannot be encoded: %w", err))
 	}
 	if err := d.worker.fleet.checkSize("result", data); err != nil {
 		return nil, retry.Permanent(err)
+	}
+	if err := checkDepth(data); err != nil {
+		return nil, retry.Permanent(fmt.Errorf("execnats: the result cannot be stored: %w", err))
 	}
 	return data, nil
 }
