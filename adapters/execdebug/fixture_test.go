@@ -87,11 +87,6 @@ func (f *fixture) page() (page pageView) {
 
 func (f *fixture) view() executorView { return f.page().Executors[0] }
 
-// advance moves a bubble's clock, and lets everything that is due happen.
-func advance(d time.Duration) {
-	synctest.Sleep(d)
-}
-
 func taking(d time.Duration, err error) func(context.Context) error {
 	return func(ctx context.Context) error {
 		if d == 0 {

@@ -7,6 +7,7 @@ import (
 	"runtime/pprof"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -96,7 +97,7 @@ func TestEachAttemptIsLabelledAndNoOtherGoroutine(t *testing.T) {
 		assert.Equal(t, []string{want, want}, seen)
 
 		f.post("flaky", flaky, executor.WithRetry(onceMore(time.Hour)))
-		advance(time.Second)
+		synctest.Sleep(time.Second)
 		assert.NotContains(t, goroutineProfile(), `"task":`)
 		pprof.Do(t.Context(), pprof.Labels("route", "/clear"), func(context.Context) {
 			require.Equal(t, 1, f.ex.Clear(), "the task ends on this goroutine")

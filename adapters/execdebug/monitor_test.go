@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -39,11 +40,11 @@ func TestWatchRefusesWhatItCannotShow(t *testing.T) {
 func TestExecutorLeavesThePageOnceDrained(t *testing.T) {
 	inBubble(t, executor.Config{}, func(t *testing.T, f *fixture) {
 		f.post("deaf", func(context.Context) error { return taking(time.Minute, nil)(context.Background()) })
-		advance(0)
+		synctest.Sleep(0)
 		go func() { assert.NoError(t, f.ex.Shutdown(context.Background())) }()
-		advance(time.Second)
+		synctest.Sleep(time.Second)
 		assert.Equal(t, "shutting_down", f.view().State)
-		advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		assert.Empty(t, f.page().Executors)
 
 		require.NoError(t, f.monitor.Watch(f.observed(executor.Config{Workers: 7})))
@@ -81,7 +82,7 @@ func TestJobsAreShownUntilTheyEnd(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, f.monitor.WatchJob(job))
 		require.NoError(t, f.monitor.WatchJob(job))
-		advance(150 * time.Second)
+		synctest.Sleep(150 * time.Second)
 
 		jobs := f.view().Jobs
 		require.Len(t, jobs, 1)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"testing"
+	"testing/synctest"
 	"time"
 	"weak"
 
@@ -23,7 +24,7 @@ func TestChartsHaveAPastBeforeTheFirstLook(t *testing.T) {
 			}
 			f.post("step", taking(9900*time.Microsecond, err))
 		}
-		advance(2 * time.Second)
+		synctest.Sleep(2 * time.Second)
 
 		history := f.view().History
 		require.Len(t, history, 2)
@@ -38,18 +39,18 @@ func TestChartsHaveAPastBeforeTheFirstLook(t *testing.T) {
 func TestHistoryIsBounded(t *testing.T) {
 	inBubble(t, executor.Config{}, func(t *testing.T, f *fixture) {
 		f.post("long", forever)
-		advance(10 * historyLength)
+		synctest.Sleep(10 * historyLength)
 		assert.Len(t, f.view().History, int(historyLength/samplePeriod)+1)
 	})
 }
 
 func TestIdleExecutorHasNoTimer(t *testing.T) {
 	inBubble(t, executor.Config{}, func(t *testing.T, f *fixture) {
-		advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		f.post("one", taking(0, nil))
-		advance(time.Minute)
+		synctest.Sleep(time.Minute)
 		assert.Len(t, f.view().History, 2, "the second with the task, and the one that found nothing")
-		advance(30 * time.Second)
+		synctest.Sleep(30 * time.Second)
 		assert.Len(t, f.view().History, 3, "a look asks for one more")
 	})
 }
@@ -59,7 +60,7 @@ func TestPausedQueueIsChartedWhileSomebodyLooks(t *testing.T) {
 		f.ex.Pause()
 		f.post("held", forever)
 		assert.Equal(t, "paused", f.view().State)
-		advance(samplePeriod)
+		synctest.Sleep(samplePeriod)
 		assert.Equal(t, 1, f.view().History[0].Pending)
 	})
 }
@@ -82,7 +83,7 @@ func TestStallIsLoggedOnceWhileTheTaskRuns(t *testing.T) {
 	inBubble(t, executor.Config{Name: "io", Workers: 2}, func(t *testing.T, f *fixture) {
 		f.post("stuck", taking(time.Minute, nil), executor.WithKey("k"), executor.WithAffinity(2))
 		f.post("slow", taking(defaultStallThreshold-time.Millisecond, nil), executor.WithAffinity(1))
-		advance(defaultStallThreshold)
+		synctest.Sleep(defaultStallThreshold)
 		view := f.view()
 		want := []map[any]any{{
 			"executor": "io", "task": "stuck", "task_id": view.Oldest[0].ID, "key": "k", "worker": 2, "attempt": 1,
@@ -126,7 +127,7 @@ func TestChainOfTasksLetsGoOfItsPast(t *testing.T) {
 			return f.ex.Post(ctx, link)
 		}
 		f.post("first", link)
-		advance(0)
+		synctest.Sleep(0)
 		runtime.GC()
 		assert.Nil(t, runs[500].Value())
 		assert.NotNil(t, runs[999].Value())

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -42,7 +43,7 @@ func TestShowsEachWorkersQueueAndTask(t *testing.T) {
 			return forever(ctx)
 		}, executor.WithAffinity(2), executor.WithKey("k"))
 		f.post("apart", forever, executor.Dedicated())
-		advance(5 * time.Second)
+		synctest.Sleep(5 * time.Second)
 		f.post("queued", forever, executor.WithAffinity(2))
 
 		view := f.view()
@@ -52,7 +53,7 @@ func TestShowsEachWorkersQueueAndTask(t *testing.T) {
 		assert.ElementsMatch(t, []string{"parent 5s on 2", "apart 5s on 0"}, []string{describe(view.Oldest[0]), describe(view.Oldest[1])})
 		assert.Equal(t, "child", view.Oldest[2].Name)
 
-		advance(5 * time.Second)
+		synctest.Sleep(5 * time.Second)
 		task := f.view().Workers[1].Task
 		assert.Equal(t, "parent 10s on 2", describe(*task))
 		assert.Equal(t, "k", task.Key)
@@ -66,13 +67,13 @@ func describe(task taskView) string {
 func TestFollowsATaskThroughItsAttempts(t *testing.T) {
 	inBubble(t, executor.Config{Workers: 1}, func(t *testing.T, f *fixture) {
 		f.post("flaky", taking(5*time.Second, errBroken), executor.WithRetry(onceMore(10*time.Second)))
-		advance(7 * time.Second)
+		synctest.Sleep(7 * time.Second)
 		view := f.view()
 		assert.Nil(t, view.Workers[0].Task)
 		assert.True(t, view.Oldest[0].Retrying)
 		assert.True(t, view.Failures[0].Retried)
 
-		advance(11 * time.Second)
+		synctest.Sleep(11 * time.Second)
 		task := f.view().Workers[0].Task
 		assert.Equal(t, "flaky 3s on 1", describe(*task))
 		assert.Equal(t, 2, task.Attempt)
@@ -90,7 +91,7 @@ func TestAChildThatNeverRanDoesNotEndItsParent(t *testing.T) {
 			_ = f.ex.Post(ctx, nil) // the refusal is looked for on the page
 			return forever(ctx)
 		})
-		advance(0)
+		synctest.Sleep(0)
 		view := f.view()
 		assert.Len(t, view.Oldest, 1)
 		assert.Equal(t, "rejected", view.Failures[0].Status)
