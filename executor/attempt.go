@@ -54,7 +54,8 @@ func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, seat *seat
 	who := func() string { return fmt.Sprintf("retry policy %T", t.Retry) }
 	e.guard(attempt.WithoutCancel(), who, func() { delay, retry = t.Retry.Delay(int(t.History().Attempt.Load()), end.err) })
 	if retry && e.Observed() {
-		info := e.describe(attempt)
+		var info Info
+		e.describe(attempt, &info)
 		e.observe(attempt, func(o Observer, ctx context.Context) {
 			if o, ok := o.(RetryObserver); ok {
 				o.AttemptFailed(ctx, info)

@@ -11,10 +11,15 @@ import (
 	"github.com/heddle/heddle/result"
 )
 
-// ending is how a task ends.
+// ending is how a task ends. With more than four fields at one level, the
+// compiler would keep it in memory and not in registers.
 type ending struct {
-	err      error
-	status   task.Status
+	err    error
+	status task.Status
+	manner
+}
+
+type manner struct {
 	panicked bool
 	late     bool // the function returned nil after its context had ended
 	unrun    bool

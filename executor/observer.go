@@ -57,7 +57,8 @@ func (e *Executor) observeAttemptStart(attempt *task.Task) {
 	if !e.Observed() || attempt.History().Attempt.Load() == 1 {
 		return
 	}
-	info := e.describe(attempt)
+	var info Info
+	e.describe(attempt, &info)
 	e.observe(attempt, func(o Observer, ctx context.Context) {
 		if o, ok := o.(RetryObserver); ok {
 			o.AttemptStarted(ctx, info)
@@ -80,7 +81,8 @@ func (e *Executor) observeStart(t *task.Task, start func(Observer, context.Conte
 }
 
 func (e *Executor) observeTaskStart(t *task.Task) {
-	info := e.describe(t)
+	var info Info
+	e.describe(t, &info)
 	e.observeStart(t, func(o Observer, ctx context.Context) context.Context { return o.TaskStarted(ctx, info) })
 }
 
@@ -93,7 +95,8 @@ func (e *Executor) observe(t *task.Task, call func(Observer, context.Context)) {
 }
 
 func (e *Executor) observeTaskEnd(t *task.Task) {
-	info := e.describe(t)
+	var info Info
+	e.describe(t, &info)
 	e.observe(t, func(o Observer, ctx context.Context) { o.TaskEnded(ctx, info) })
 }
 
