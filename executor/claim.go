@@ -60,19 +60,14 @@ func (e *Executor) take(t *task.Task) bool {
 	return false
 }
 
-// tidySlack is how many more dead entries than live ones a queue may have.
-const tidySlack = 32
-
 // plucked is depart for a task that was not popped.
 func (e *Executor) plucked(from task.State) {
 	w := e.workerOf(from)
 	if w.depart(from) {
 		e.serveDeparture(w)
 	}
-	if w == &e.lobby {
-		return
-	}
-	if dead, live := w.dead.Add(1), int64(w.queued()); live == 0 || dead > live+tidySlack {
-		e.tidy(w)
+	if w != &e.lobby {
+		w.dead.Add(1)
+		e.tidyIfDue(w)
 	}
 }

@@ -63,7 +63,7 @@ func (e *Executor) playHand(w *worker) *task.Task {
 		}
 	}
 	if h.end > 0 {
-		e.tidyIfEmpty(h.from)
+		e.tidyIfDue(h.from)
 	}
 	w.discardHand()
 	return nil

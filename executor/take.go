@@ -54,7 +54,7 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 	if w.depart(from) {
 		e.makeWay(taker, w)
 	}
-	e.tidyIfEmpty(w)
+	e.tidyIfDue(w)
 	return t
 }
 

@@ -19,11 +19,16 @@ func (e *Executor) tidy(w *worker) {
 	e.publish(w)
 }
 
-// tidyIfEmpty follows a task's departure from w. Nobody looks at a queue with no
-// live task, so its dead entries would stay.
-func (e *Executor) tidyIfEmpty(w *worker) {
-	if w.dead.Load() > 0 && w.queued() == 0 {
-		e.tidy(w)
+// tidySlack is how many more dead entries than live ones a queue may have.
+const tidySlack = 32
+
+// tidyIfDue follows a task's departure from w. Nobody looks at a queue with no
+// live task, so that may keep no dead entry at all.
+func (e *Executor) tidyIfDue(w *worker) {
+	if dead := w.dead.Load(); dead > 0 {
+		if live := int64(w.queued()); live == 0 || dead > live+tidySlack {
+			e.tidy(w)
+		}
 	}
 }
 
