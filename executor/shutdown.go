@@ -143,9 +143,13 @@ func (e *Executor) abort(cause error) {
 }
 
 func (e *Executor) reportCutOff(cause error) {
-	if count := e.cutOff.Swap(-1); count > 0 {
-		e.report(context.Background(), fmt.Errorf("heddle: executor %s: %d posted tasks were dropped: %w: %w",
-			e.config.Name, count, context.Canceled, cause))
+	count, noun := e.cutOff.Swap(-1), "tasks were"
+	if count == 1 {
+		noun = "task was"
+	}
+	if count > 0 {
+		e.report(context.Background(), fmt.Errorf("heddle: executor %s: %d posted %s dropped: %w: %w",
+			e.config.Name, count, noun, context.Canceled, cause))
 	}
 }
 

@@ -120,7 +120,7 @@ func (c cell) checkLog(t *testing.T, e *evidence, want verdict, spanID string) {
 	logged := want.isLogged(c.way.posted)
 	if logged && want.status == result.Cancelled && (c.event == cancelAll || c.event == cutShort) {
 		require.Equal(t, 1, e.logs.Len())
-		assert.Contains(t, e.logs.All()[0].ContextMap()["error"], "1 posted tasks were dropped")
+		assert.Contains(t, e.logs.All()[0].ContextMap()["error"], "1 posted task was dropped")
 		return
 	}
 	require.Len(t, lines, count(logged))
