@@ -54,8 +54,7 @@ func (e *Executor) concludeAttempt(t, attempt *task.Task, end ending, seat *seat
 	who := func() string { return fmt.Sprintf("retry policy %T", t.Retry) }
 	e.guard(attempt.WithoutCancel(), who, func() { delay, retry = t.Retry.Delay(int(t.History().Attempt.Load()), end.err) })
 	if retry && e.Observed() {
-		var info Info
-		e.describe(attempt, &info)
+		info := e.describe(attempt)
 		e.observe(attempt, func(o Observer, ctx context.Context) {
 			if o, ok := o.(RetryObserver); ok {
 				o.AttemptFailed(ctx, info)

@@ -53,18 +53,21 @@ func Current(ctx context.Context) (Info, bool) {
 	if t == nil {
 		return Info{}, false
 	}
-	var info Info
-	hostOf(t).describe(t, &info)
-	return info, true
+	return hostOf(t).describe(t), true
 }
 
-// describe fills in a blank info. Returning one would copy it, at more cost.
-func (e *Executor) describe(t *task.Task, info *Info) {
+func (e *Executor) describe(t *task.Task) Info {
 	state := t.Load()
-	info.Options = Options(*t.Options)
-	info.Key, info.Executor, info.TaskID = t.Key, e.config.Name, e.idOf(t)
-	info.WorkerID, info.Attempt, info.Posted = state.Worker(), 1, state.Has(task.Posted)
-	info.Status, info.Err = result.Status(state.Status()), t.Result()
+	info := Info{
+		Options:  Options(t.Resolved()),
+		Executor: e.config.Name,
+		TaskID:   e.idOf(t),
+		WorkerID: state.Worker(),
+		Attempt:  1,
+		Posted:   state.Has(task.Posted),
+		Status:   result.Status(state.Status()),
+		Err:      t.Result(),
+	}
 	if whole, isAttempt := t.Body.(*task.Task); isAttempt {
 		info.Retry = whole.Retry
 	}
@@ -82,6 +85,7 @@ func (e *Executor) describe(t *task.Task, info *Info) {
 	}
 	info.WorkerIndex = info.WorkerID - 1
 	info.Detached = info.Detached || info.Posted
+	return info
 }
 
 // idOf assigns IDs on demand, each worker from a series of its own, so that

@@ -57,8 +57,7 @@ func (e *Executor) observeAttemptStart(attempt *task.Task) {
 	if !e.Observed() || attempt.History().Attempt.Load() == 1 {
 		return
 	}
-	var info Info
-	e.describe(attempt, &info)
+	info := e.describe(attempt)
 	e.observe(attempt, func(o Observer, ctx context.Context) {
 		if o, ok := o.(RetryObserver); ok {
 			o.AttemptStarted(ctx, info)
@@ -81,8 +80,7 @@ func (e *Executor) observeStart(t *task.Task, start func(Observer, context.Conte
 }
 
 func (e *Executor) observeTaskStart(t *task.Task) {
-	var info Info
-	e.describe(t, &info)
+	info := e.describe(t)
 	e.observeStart(t, func(o Observer, ctx context.Context) context.Context { return o.TaskStarted(ctx, info) })
 }
 
@@ -95,8 +93,7 @@ func (e *Executor) observe(t *task.Task, call func(Observer, context.Context)) {
 }
 
 func (e *Executor) observeTaskEnd(t *task.Task) {
-	var info Info
-	e.describe(t, &info)
+	info := e.describe(t)
 	e.observe(t, func(o Observer, ctx context.Context) { o.TaskEnded(ctx, info) })
 }
 
