@@ -33,11 +33,18 @@ func (e *Executor) finish(t *task.Task, end ending, seat *seat) {
 func (e *Executor) complete(t *task.Task, seat *seat) {
 	state := e.end(t, task.Completed, nil, seat)
 	t.Drop()
-	if state.Has(task.Member) || t.Key != "" || seat.place == nil {
-		e.settle(t, state, ending{status: task.Completed}, seat)
-	} else {
-		e.workerOf(state).endings(task.Completed).Add(1)
+	var g *group
+	if state.Has(task.Member) {
+		g = groupOf(t)
 	}
+	if t.Key != "" || seat.place == nil || g != nil && g.isLimited() {
+		e.settle(t, state, ending{status: task.Completed}, seat)
+		return
+	}
+	if g != nil {
+		g.countOut()
+	}
+	e.workerOf(state).endings(task.Completed).Add(1)
 }
 
 // end is step 1. It returns the state before.

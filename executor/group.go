@@ -119,16 +119,30 @@ func (g *group) Go(ctx context.Context, fn func(context.Context) error, opts []O
 // goBare is submit for a member with no options in a scope with no limit.
 // Making the record under mu lets it come from the group's slab.
 func (g *group) goBare(ctx context.Context, fn task.Func) bool {
+	if g.node.Over() {
+		return false
+	}
 	g.mu.Lock()
 	if g.closed {
 		g.mu.Unlock()
 		return false
 	}
-	t := g.slab.New(ctx, g.spec, g.node, fn)
-	t.Init(g.node.ChildFlags() | task.Member | g.wanted)
+	e, t := g.ex, g.slab.New(ctx, g.spec, g.node, fn)
+	flags := g.node.ChildFlags() | task.Member | g.wanted
 	g.enrol(t)
+	w := e.joinRun(e.lane(), 0, true)
+	if w == nil {
+		t.Init(flags)
+		g.mu.Unlock()
+		g.launch(ctx, t, false)
+		return true
+	}
+	w.appendFresh(t, flags)
 	g.mu.Unlock()
-	g.launch(ctx, t, false)
+	e.announceFresh(w, t, flags)
+	if g.watched.Load() {
+		watchMember(t)
+	}
 	return true
 }
 

@@ -50,22 +50,26 @@ func (e *Executor) postInRun(ctx context.Context, lane *lane, spec *task.Spec, f
 		return false
 	}
 	t := w.slab.New(ctx, spec, nil, fn)
-	state := task.Posted.At(task.Queued, w.id)
-	t.Init(state)
 	setFlag(&w.hasSlab, true)
-	w.in[unpinned].Add(1)
-	w.inbox = append(w.inbox, t)
-	w.inMu.Unlock()
-	if !e.isAnnounced(w) {
-		e.announce(w, t, state, true)
-	}
+	w.appendFresh(t, task.Posted)
+	e.announceFresh(w, t, task.Posted)
 	return true
 }
 
-// isAnnounced reports whether announce would do nothing for a plain task that
-// nobody wants, as is usual in a stream.
-func (e *Executor) isAnnounced(w *worker) bool {
-	return w.urgency.Load() >= 0 && e.backlog.Has(w.id-1) && !e.needsSearcher()
+// appendFresh follows joinRun, and unlocks inMu. It is append for a task that no
+// other goroutine can see yet, which saves a swap.
+func (w *worker) appendFresh(t *task.Task, flags task.State) {
+	t.Init(flags.At(task.Queued, w.id))
+	w.in[unpinned].Add(1)
+	w.inbox = append(w.inbox, t)
+	w.inMu.Unlock()
+}
+
+// announceFresh follows appendFresh. In a stream there is usually nothing to do.
+func (e *Executor) announceFresh(w *worker, t *task.Task, flags task.State) {
+	if flags&task.Wanted != 0 || w.urgency.Load() < 0 || !e.backlog.Has(w.id-1) || e.needsSearcher() {
+		e.announce(w, t, flags, true)
+	}
 }
 
 // push queues the task of s on w.

@@ -41,7 +41,8 @@ func (s *Slab) New(ctx context.Context, spec *Spec, parent *Task, fn Func) *Task
 
 // identical is a == b, which would panic on an uncomparable type.
 func identical(a, b context.Context) bool {
-	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b)) //nolint:gosec // The words are only compared.
+	x, y := (*[2]unsafe.Pointer)(unsafe.Pointer(&a)), (*[2]unsafe.Pointer)(unsafe.Pointer(&b)) //nolint:gosec // The words are only compared.
+	return x[0] == y[0] && x[1] == y[1]
 }
 
 // Release lets go of the current block and context.
