@@ -16,7 +16,7 @@ func sweepRows() []row {
 	for _, workers := range []int{1, 2, 8, 64, 1000, 10_000} {
 		add(fmt.Sprint("workers: ", workers), 100_000, stream(1, workers, nil), mainPools()...)
 	}
-	for _, producers := range []int{1, 2, 8, 64} {
+	for _, producers := range []int{1, 2, 8, 64, 1000} {
 		add(fmt.Sprint("producers: ", producers), 100_000, stream(producers, cores(), nil), mainPools()...)
 	}
 	for _, depth := range []int{1, 100, 10_000, 1_000_000} {

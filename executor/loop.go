@@ -48,7 +48,7 @@ func (e *Executor) work(w *worker) {
 		e.runTurn(t, &s.seat)
 		if w := s.place; w != nil && w.yieldIn > 0 {
 			if w.yieldIn--; w.yieldIn == 0 {
-				runtime.Gosched()
+				e.yieldToSubmitter()
 			}
 		}
 	}
@@ -58,6 +58,14 @@ func (e *Executor) work(w *worker) {
 // core busy it would wait there until all queues were empty, and then cores would
 // stand idle until it had refilled them. So the worker makes way, halfway down.
 const maxYieldIn = DefaultQueueCapacity / 2
+
+// yieldToSubmitter does not make way for a crowd. That would all run before the
+// worker did, and all block again, so that every task cost a sleep and a wake-up.
+func (e *Executor) yieldToSubmitter() {
+	if asleep := int(e.room.asleep.Load()); asleep > 0 && asleep <= e.team.Load().size {
+		runtime.Gosched()
+	}
+}
 
 // find claims a task for w. It reports false if w may not start one now.
 func (e *Executor) find(w *worker) (t *task.Task, allowed bool) {

@@ -17,6 +17,7 @@ import (
 // there, in the order of their tickets.
 type room struct {
 	blocked atomic.Int64 // tickets of any kind, those for keys too
+	asleep  atomic.Int64 // their submitters, until these have a core again
 
 	mu      sync.Mutex
 	full    bitset.Set // the workers that are marked

@@ -101,6 +101,8 @@ func (t *ticket) isEager() bool {
 // awaitRoom blocks until the listed ticket of s is answered or given up.
 func (e *Executor) awaitRoom(t *ticket, s *submission) answer {
 	e.startSweeping()
+	e.room.asleep.Add(1)
+	defer e.room.asleep.Add(-1)
 
 	force := func() answer {
 		answer := t.withdraw(again)
