@@ -39,7 +39,7 @@ func claim(t *task.Task, id int, flags task.State) (from task.State, ok bool) {
 // the entry is dead, and reports false if the task has to go in line first.
 func (w *worker) claimPlain(t *task.Task, taker *worker) (from task.State, plain bool) {
 	for from = t.Load(); from.Ready() && from.Worker() == w.id; from = t.Load() {
-		if from.Has(task.Pinned) || !t.Plain {
+		if !t.Ordinary || from.Has(task.Pinned) && taker != w {
 			return 0, false
 		}
 		if t.Swap(from, from.At(task.Running, taker.id)) {

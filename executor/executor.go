@@ -49,9 +49,10 @@ type Executor struct {
 	mortal    atomic.Bool // some task could be cancelled in a queue
 	faulty    atomic.Bool // faults has errors to report
 	keyRuns   atomic.Bool // the policy answers for runs of keyed tasks
-	firm      atomic.Bool // the queue plugin has said that plain tasks go in order of arrival
+	firm      atomic.Bool // the queue plugin has said that ordinary tasks go in order of arrival
 	backlog   bitset.Set  // workers that may have something to steal
 	urgent    bitset.Set  // workers whose next task is more urgent than a plain one
+	lowly     bitset.Set  // and those where it is less so
 	lanes     [laneCount]lane
 	specs     [specCount]atomic.Pointer[task.Spec]
 	host      task.Host
@@ -113,7 +114,7 @@ func build(config Config, inline bool) (*Executor, error) {
 	if inline {
 		return e, nil
 	}
-	e.backlog, e.urgent = bitset.New(MaxWorkers), bitset.New(MaxWorkers)
+	e.backlog, e.urgent, e.lowly = bitset.New(MaxWorkers), bitset.New(MaxWorkers), bitset.New(MaxWorkers)
 	e.idle, e.room.full = bitset.New(MaxWorkers), bitset.New(MaxWorkers)
 	e.placer.policy = config.Policy
 	e.wait.Store(&config.Wait)

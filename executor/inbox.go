@@ -38,7 +38,7 @@ func (e *Executor) follow(lane *lane, t *task.Task, exempt task.State) bool {
 	}
 	state := w.append(t, exempt)
 	w.inMu.Unlock()
-	e.announce(w, t, state, true)
+	e.announce(w, t, state)
 	return true
 }
 
@@ -67,15 +67,14 @@ func (w *worker) appendFresh(t *task.Task, flags task.State) {
 
 // announceFresh follows appendFresh. In a stream there is usually nothing to do.
 func (e *Executor) announceFresh(w *worker, t *task.Task, flags task.State) {
-	if flags&task.Wanted != 0 || w.urgency.Load() < 0 || !e.backlog.Has(w.id-1) || e.needsSearcher() {
-		e.announce(w, t, flags, true)
+	if flags&task.Wanted != 0 || !e.coversOrdinary(w) || !e.backlog.Has(w.id-1) || e.needsSearcher() {
+		e.announce(w, t, flags)
 	}
 }
 
 // push queues the task of s on w.
 func (e *Executor) push(w *worker, s *submission) answer {
 	t := s.task
-	plain := t.Plain && !s.flags.Has(task.Pinned)
 	answer := accepted
 	var state task.State
 	w.inMu.Lock()
@@ -96,7 +95,7 @@ func (e *Executor) push(w *worker, s *submission) answer {
 	}
 	w.inMu.Unlock()
 	if answer == accepted {
-		e.announce(w, t, state, plain)
+		e.announce(w, t, state)
 		// Workers that wake each other in turn would be slow to start a burst of
 		// long tasks. The first worker is the likeliest to know how long they are.
 		if s.run > 0 && !e.team.Load().all[0].runsTinyTasks() {
@@ -134,11 +133,10 @@ func (w *worker) append(t *task.Task, flags task.State) task.State {
 }
 
 // announce sees to it that somebody comes for a task that was just queued.
-func (e *Executor) announce(w *worker, t *task.Task, state task.State, plain bool) {
-	// Other workers judge w by its published urgency, which this task may raise.
-	if !plain || w.urgency.Load() < 0 {
+func (e *Executor) announce(w *worker, t *task.Task, state task.State) {
+	if !e.covers(w, t, state) {
 		w.mu.Lock()
-		e.stock(w, true)
+		e.stockAll(w)
 		e.publish(w)
 		w.mu.Unlock()
 	}

@@ -12,7 +12,7 @@ import (
 type line struct {
 	plugin queue.TaskQueue
 	size   int        // entries in plugin, dead ones too
-	head   queue.Head // valid while size > 0
+	head   queue.Head // zero while size is 0
 	// ledger has every entry in plugin and some that have left, in order of
 	// arrival. It is how no plugin can lose a task.
 	ledger []task.View
@@ -35,6 +35,12 @@ func makeQueue(factory queue.Factory) (plugin queue.TaskQueue, err error) {
 		return nil, errors.New("the factory returned nil")
 	}
 	return plugin, nil
+}
+
+// isInOrder reports whether l's head shows that ordinary tasks go in order of arrival.
+func (l *line) isInOrder() bool {
+	spec := task.View(l.head.Task).Spec()
+	return l.head.Firm && l.head.Urgency == 0 && spec != nil && spec.Ordinary
 }
 
 // waitsHere reports whether t is queued on w and unclaimed.
@@ -118,7 +124,9 @@ func (e *Executor) pop(w *worker, l *line, taker *worker) (t *task.Task, from ta
 // refresh brings l's head and ledger up to date with its plugin.
 func (e *Executor) refresh(w *worker, l *line) {
 	if l.size > 0 {
-		l.head = l.plugin.Peek()
+		if l.head = l.plugin.Peek(); !e.firm.Load() && l.isInOrder() && !l.replaced {
+			e.firm.Store(true)
+		}
 		if len(l.ledger) > 2*l.size+2*tidySlack {
 			l.ledger = compact(l.ledger, w.isLive)
 		}

@@ -1,6 +1,9 @@
 package executor
 
-import "github.com/heddle/heddle/internal/task"
+import (
+	"github.com/heddle/heddle/internal/bitset"
+	"github.com/heddle/heddle/internal/task"
+)
 
 // A thief takes one task at a time, straight from its victim's queue. Moving
 // half the queue would save locking, but would reorder tasks and need room.
@@ -22,26 +25,25 @@ type suspect struct {
 	rested bool
 }
 
-// next claims the task that the holder of w should run, or returns nil.
+// next claims the task that the holder of w should run, or returns nil. An urgency
+// that falls at a look was that of a dead entry, so the choice is made again.
 func (e *Executor) next(w *worker) *task.Task {
 	w.turn++
 	stealing := !e.config.NoStealing
-	if stealing && w.turn%ownEvery != 0 {
-		if rank := w.rank.Load(); rank < 0 || e.urgentCount.Load() > 0 {
-			if t := e.stealUrgent(w, rank); t != nil {
+	for again := true; again; {
+		rank := w.rank.Load()
+		if stealing && w.turn%ownEvery != 0 {
+			if t := e.stealAhead(w, rank); t != nil {
 				return t
 			}
 		}
-		if w.isTimeToWatch() {
-			if t := e.rescue(w); t != nil {
-				return t
-			}
+		if !w.hasEntries() {
+			break
 		}
-	}
-	if w.hasEntries() {
 		if t := e.takeFrom(w, w, anyUrgency); t != nil {
 			return t
 		}
+		again = w.rank.Load() < rank
 	}
 	if stealing {
 		if t := e.stealAny(w); t != nil {
@@ -49,6 +51,24 @@ func (e *Executor) next(w *worker) *task.Task {
 		}
 	}
 	return e.stealFork(w, nil)
+}
+
+// stealAhead takes a task that goes before thief's own, whose urgency is rank.
+func (e *Executor) stealAhead(thief *worker, rank int64) *task.Task {
+	for again := rank < 0 || e.urgentCount.Load() > 0; again; {
+		victim, urgency := e.mostUrgent(thief, rank)
+		if victim == nil {
+			break
+		}
+		if t := e.takeFrom(victim, thief, rank+1); t != nil {
+			return t
+		}
+		again = victim.urgency.Load() < urgency
+	}
+	if thief.isTimeToWatch() {
+		return e.rescue(thief)
+	}
+	return nil
 }
 
 // isTimeToWatch alternates with the worker's own tasks while its suspect is stuck.
@@ -67,27 +87,28 @@ func (w *worker) isTimeToWatch() bool {
 // hasEntries leaves the submitters' cache line alone while it can.
 func (w *worker) hasEntries() bool { return w.stocked.Load() || w.queued() > 0 }
 
-// stealUrgent takes a task that is more urgent than rank.
-func (e *Executor) stealUrgent(thief *worker, rank int64) *task.Task {
-	candidates := e.urgent
-	if rank < 0 && e.urgentCount.Load() == 0 {
-		candidates = e.backlog
-	}
+// mostUrgent returns another worker whose next task is more urgent than rank, or nil.
+func (e *Executor) mostUrgent(thief *worker, rank int64) (victim *worker, best int64) {
 	all := e.team.Load().all
-	var victim *worker
-	best, looks := rank, 0
-	candidates.Around(int(thief.turn*scanLimit%uint(len(all))), len(all), func(index int) bool {
-		w := all[index]
-		if urgency := w.urgency.Load(); urgency > best && w != thief && w.queuedOf(unpinned) > 0 {
-			victim, best = w, urgency
-		}
-		looks++
-		return looks < scanLimit
-	})
-	if victim == nil {
-		return nil
+	best = rank
+	among := func(candidates, except bitset.Set) {
+		looks := 0
+		candidates.AroundNotIn(except, int(thief.turn*scanLimit%uint(len(all))), len(all), func(index int) bool {
+			w := all[index]
+			if urgency := w.urgency.Load(); urgency > best && w != thief && w.queuedOf(unpinned) > 0 {
+				victim, best = w, urgency
+			}
+			looks++
+			return looks < scanLimit
+		})
 	}
-	return e.takeFrom(victim, thief, rank+1)
+	if among(e.urgent, nil); best < 0 {
+		among(e.backlog, e.lowly)
+	}
+	if best < 0 {
+		among(e.lowly, nil)
+	}
+	return victim, best
 }
 
 // stealAny takes any unpinned task. It stays with one victim while that has
@@ -103,20 +124,16 @@ func (e *Executor) stealAny(thief *worker) *task.Task {
 	}
 	var t *task.Task
 	all := e.team.Load().all
-	for least, passed := int64(0), true; passed && t == nil; least = anyUrgency {
-		passed = false
-		e.backlog.Around(thief.id, len(all), func(index int) bool {
-			w := all[index]
-			switch {
-			case w.queuedOf(unpinned) == 0:
-				e.confirmBacklog(w)
-			case w.urgency.Load() < least:
-				passed = true
-			default:
-				t, thief.victim = e.takeFrom(w, thief, anyUrgency), w
-			}
-			return t == nil
-		})
+	try := func(index int) bool {
+		if w := all[index]; w.queuedOf(unpinned) == 0 {
+			e.confirmBacklog(w)
+		} else {
+			t, thief.victim = e.takeFrom(w, thief, anyUrgency), w
+		}
+		return t == nil
+	}
+	if e.backlog.AroundNotIn(e.lowly, thief.id, len(all), try); t == nil {
+		e.backlog.Around(thief.id, len(all), try)
 	}
 	if thief.victim == thief {
 		thief.victim = nil

@@ -14,7 +14,8 @@ const (
 	warmWorkers, warmBuffer = 64, 2 * DefaultQueueCapacity
 )
 
-// takeFrom claims the next task of w for taker, if its urgency is at least least.
+// takeFrom claims the next task of w for taker, if its urgency is at least least,
+// and no less than it seemed.
 func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 	w.mu.Lock()
 	if w.lines[unpinned].plugin == nil { // most of a large team never need one
@@ -23,17 +24,17 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 	t, from := w.takeUnlined(taker, least)
 	inOrder := t != nil
 	for t == nil {
-		e.stock(w, false)
+		e.stock(w, taker)
 		l := w.nextLine(taker == w)
 		if l == nil || l.head.Urgency < least {
 			break
 		}
-		inOrder = l.head.Firm && l.head.Urgency == 0
+		// If the head is dead, what is behind it may not be the most urgent task.
+		inOrder, least = l.isInOrder(), l.head.Urgency
 		t, from = e.pop(w, l, taker)
-		inOrder = inOrder && t != nil && t.Plain && w.nextLine(true) == nil
-		if w.firm = inOrder && l == &w.lines[unpinned]; w.firm && !l.replaced {
-			setFlag(&e.firm, true)
-		}
+		e.renewCover(w)
+		inOrder = inOrder && t != nil && w.nextLine(true) == nil
+		w.firm = inOrder
 	}
 	if inOrder && taker.runsTinyTasks() {
 		taker.hand.deal(w)
@@ -100,18 +101,21 @@ func (w *worker) nextLine(withPinned bool) *line {
 	return free
 }
 
-// stock moves tasks from w's inbox to its lines: all of them, or as many as it
-// takes to know which comes next.
-func (e *Executor) stock(w *worker, all bool) {
-	free := &w.lines[unpinned]
-	for swapped := false; all || free.size == 0 || !free.head.Firm; {
+// stock moves tasks from w's inbox to its lines: as many as it takes to know
+// which comes next for taker or, if that is nil, all of them.
+func (e *Executor) stock(w, taker *worker) {
+	for swapped := false; ; {
+		next := w.nextLine(taker == w)
+		if taker != nil && next != nil && next.head.Firm {
+			return
+		}
 		if w.fed == len(w.batch) {
 			if swapped || !w.swapInbox() {
 				return
 			}
 			swapped = true
 		}
-		if all || free.size > 0 {
+		if taker == nil || next != nil {
 			e.feedBatch(w, len(w.batch))
 		} else {
 			e.feedBatch(w, 1)
@@ -173,34 +177,5 @@ func (w *worker) noteEntry(t *task.Task, sequence uint64) (state task.State, ok 
 		if history == nil || history.Entry.CompareAndSwap(before, sequence) {
 			return state, true
 		}
-	}
-}
-
-// publish shows other workers how urgent w's next tasks are.
-func (e *Executor) publish(w *worker) {
-	var urgency, rank int64
-	if free := &w.lines[unpinned]; free.size > 0 {
-		urgency = free.head.Urgency
-	}
-	next := w.nextLine(true)
-	if next != nil {
-		rank = next.head.Urgency
-	}
-	setFlag(&w.stocked, next != nil || w.fed < len(w.batch))
-	setFlag(&w.lined, next != nil)
-	if w.rank.Load() != rank {
-		w.rank.Store(rank)
-	}
-	before := w.urgency.Load()
-	if before == urgency {
-		return
-	}
-	w.urgency.Store(urgency)
-	if urgency > 0 && before <= 0 {
-		e.urgent.Add(w.index())
-		e.urgentCount.Add(1)
-	} else if urgency <= 0 && before > 0 {
-		e.urgent.Remove(w.index())
-		e.urgentCount.Add(-1)
 	}
 }

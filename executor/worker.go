@@ -32,6 +32,7 @@ type worker struct {
 	hasSlab atomic.Bool
 	full    atomic.Bool  // a submitter found no room; written under room.mu
 	urgency atomic.Int64 // of the next unpinned task; written under mu
+	cover   cover
 	_       cacheLine
 
 	// The submitters' side.
@@ -51,7 +52,7 @@ type worker struct {
 	batch     []*task.Task // taken from the inbox; from fed on, not in a line yet
 	fed       int
 	streaming bool // the batch came in runs
-	firm      bool // the last head to leave was plain, firm and alone
+	firm      bool // the last head to leave was ordinary, firm and alone
 	lines     [2]line
 	sequence  uint64
 	ownTakes  uint64

@@ -45,9 +45,12 @@ type Head struct {
 	// free takes a greater one ahead of its own. A plain task starts at 0.
 	Urgency int64
 	// Firm promises that plain tasks pushed from now on would come after this
-	// one, in their order of arrival. While there are no others, the executor
-	// may then run plain tasks without pushing each, which is much faster. It
-	// does so too for a worker whose queue it has not had to make yet.
-	// False is always correct, and a queue that orders by key must say so.
+	// one, in their order of arrival, and that a task with the options of this
+	// one would come after it too. The executor may then push such tasks later
+	// or run them without a push, which is much faster. It does so too for a
+	// worker whose queue it has not had to make yet.
+	//
+	// The promise holds whatever the tasks' keys and affinities. False is always
+	// correct, and a queue that orders by either, or by time, must say so.
 	Firm bool
 }

@@ -71,10 +71,13 @@ func lowest(word uint64, from, limit int) int {
 
 // Around calls yield for the members below limit, beginning at start and
 // wrapping around, until it returns false.
-func (s Set) Around(start, limit int, yield func(int) bool) {
+func (s Set) Around(start, limit int, yield func(int) bool) { s.AroundNotIn(nil, start, limit, yield) }
+
+// AroundNotIn is Around for the members that are not in except, which may be nil.
+func (s Set) AroundNotIn(except Set, start, limit int, yield func(int) bool) {
 	start = min(start, limit)
 	for from, to := start, limit; ; from, to = 0, start {
-		for i := s.Next(from, to); i >= 0; i = s.Next(i+1, to) {
+		for i := s.NextNotIn(except, from, to); i >= 0; i = s.NextNotIn(except, i+1, to) {
 			if !yield(i) {
 				return
 			}

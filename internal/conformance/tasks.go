@@ -29,9 +29,10 @@ func NewTasks(seed uint64) *Tasks {
 // Plain returns a task with no options.
 func (s *Tasks) Plain() task.View { return View(s.next(), task.Options{}) }
 
-// MaybeKeyed returns a plain task that may have a key.
-func (s *Tasks) MaybeKeyed() task.View {
-	return View(s.next(), task.Options{Key: oneOf(s, "", "a", "b")})
+// Like returns a task with these options, but for its key and its affinity.
+func (s *Tasks) Like(options task.Options) task.View {
+	options.Key, options.Affinity = oneOf(s, "", "a", "b"), oneOf(s, 0, 0, 1, 2)
+	return View(s.next(), options)
 }
 
 // Mixed returns a plain task or one with any options, extreme ones too.

@@ -29,7 +29,9 @@ type Spec struct {
 	*Options
 	Key     string
 	KeyHash uint32
-	// Plain: it goes to a queue, where nothing but a key may set it apart.
+	// Ordinary: in a queue, nothing but a key or an affinity sets it apart.
+	Ordinary bool
+	// Plain: it is ordinary, has no affinity, and goes to a queue.
 	Plain bool
 	// Timed: each task needs a History.
 	Timed bool
@@ -51,7 +53,8 @@ func (h *Host) NewSpec(o *Options) *Spec {
 	if o.Timeout > 0 || !o.Deadline.IsZero() || o.Cancellation != nil {
 		s.Limits = Limited
 	}
-	s.Plain = o.Priority == Normal && o.Affinity == 0 && o.Flags == 0 && o.Deadline.IsZero() && !o.Dedicated
+	s.Ordinary = o.Priority == Normal && o.Flags == 0 && o.Deadline.IsZero()
+	s.Plain = s.Ordinary && o.Affinity == 0 && !o.Dedicated
 	s.Timed = h.TimesAll || o.Timeout > 0 || o.Retry != nil || o.Dedicated
 	s.Simple = s.Plain && !s.Timed && s.Limits == 0 && o.OnDone == nil
 	return s
@@ -59,7 +62,10 @@ func (h *Host) NewSpec(o *Options) *Spec {
 
 // WithKey returns s with a key.
 func (s *Spec) WithKey(key string, hash uint32) *Spec {
-	return &Spec{Host: s.Host, Options: s.Options, Key: key, KeyHash: hash, Plain: s.Plain, Timed: s.Timed, Limits: s.Limits}
+	return &Spec{
+		Host: s.Host, Options: s.Options, Key: key, KeyHash: hash,
+		Ordinary: s.Ordinary, Plain: s.Plain, Timed: s.Timed, Limits: s.Limits,
+	}
 }
 
 // Resolved returns the options with the key.

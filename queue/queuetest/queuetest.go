@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/heddle/heddle/internal/conformance"
+	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/queue"
 )
 
@@ -134,14 +135,22 @@ func checkFirm(factory queue.Factory) error {
 		head := m.queue.Peek()
 		promised := []queue.Task{head.Task}
 		for range 3 {
-			plain := queue.Task(m.tasks.MaybeKeyed())
+			plain := queue.Task(m.tasks.Like(task.Options{}))
 			promised = append(promised, plain)
 			m.push(plain)
+		}
+		var twin queue.Task
+		if spec := task.View(head.Task).Spec(); spec != nil {
+			twin = queue.Task(m.tasks.Like(*spec.Options))
+			m.push(twin)
 		}
 		if err := m.drain(); err != nil {
 			return err
 		}
-		got := slices.DeleteFunc(m.popped, func(task queue.Task) bool { return !slices.Contains(promised, task) })
+		if head.Firm && slices.Index(m.popped, twin) < slices.Index(m.popped, head.Task) {
+			return fmt.Errorf("a task with the same options overtook a Firm head of priority %v", head.Task.Priority())
+		}
+		got := slices.DeleteFunc(m.popped, func(popped queue.Task) bool { return !slices.Contains(promised, popped) })
 		if head.Firm && !slices.Equal(got, promised) {
 			return fmt.Errorf("plain tasks overtook a Firm head of priority %v, or each other", head.Task.Priority())
 		}

@@ -37,6 +37,7 @@ type (
 	reversing   struct{ list }
 	alarmist    struct{ list }
 	falselyFirm struct{ shuffled }
+	pushy       struct{ falselyFirm }
 )
 
 func (q *shuffled) Push(task queue.Task) {
@@ -50,6 +51,15 @@ func (*emptyHanded) Pop() queue.Task           { return queue.Task{} }
 func (*deaf) DeleteFunc(func(queue.Task) bool) {}
 func (q *alarmist) Peek() queue.Head           { return queue.Head{Task: q.tasks[0], Urgency: 2} }
 func (q *falselyFirm) Peek() queue.Head        { return queue.Head{Task: q.tasks[0], Firm: true} }
+
+// Push is first in, first out for all but the tasks with a flag.
+func (q *pushy) Push(task queue.Task) {
+	if task.Flags() == 0 {
+		q.tasks = append(q.tasks, task)
+	} else {
+		q.tasks = slices.Insert(q.tasks, 0, task)
+	}
+}
 
 func (q *forgetful) DeleteFunc(gone func(queue.Task) bool) {
 	for _, task := range q.tasks {
@@ -90,6 +100,7 @@ func TestBrokenQueuesFail(t *testing.T) {
 		"keeps the order":                factoryOf[reversing],
 		"urgency 0":                      factoryOf[alarmist],
 		"overtook a Firm head":           factoryOf[falselyFirm],
+		"the same options overtook":      factoryOf[pushy],
 	} {
 		assert.ErrorContains(t, queuetest.TestQueue(factory), want)
 	}

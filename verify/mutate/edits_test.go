@@ -52,8 +52,10 @@ var edits = map[int][]edit{
 		{"a cancelled scope starts its queued members", "executor/run.go", "if t.MayBeOver() &&", "if !t.Load().Has(task.Member) &&"},
 	},
 	9: {
-		{"a busy worker rescues nothing", "executor/steal.go", "if w.isTimeToWatch() {", "if false {"},
+		{"a busy worker rescues nothing", "executor/steal.go", "if thief.isTimeToWatch() {", "if false {"},
 		{"urgent tasks of other queues wait", "executor/steal.go", "rank < 0 || e.urgentCount.Load() > 0", "rank < 0"},
+		{"a dead head hides an urgent task of another queue", "executor/take.go", "l.isInOrder(), l.head.Urgency", "l.isInOrder(), least"},
+		{"an urgent task stays in the inbox", "executor/publish.go", "alike != w.cover.alike.Load()", "alike != alike"},
 		{"a worker runs one of its own in 64", "executor/steal.go", "ownEvery = 32", "ownEvery = 64"},
 		{"a waiter steals a pinned task", "executor/claim.go", " || from.Has(task.Pinned) && from.Worker() != id", ""},
 	},
