@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -141,9 +143,11 @@ func compressing(t *trial, run program) {
 	t.ops = min(t.ops, len(text)>>10)
 	text = text[:t.ops<<10]
 
-	var packed bytes.Buffer
-	run(t, &packed, bytes.NewReader(text))
-	reader, err := gzip.NewReader(&packed)
+	// With pipes, this process would take a share of the cores to fill and drain them.
+	in, packed := tempFile(t), tempFile(t)
+	must(in.WriteAt(text, 0))
+	run(t, packed, in)
+	reader, err := gzip.NewReader(io.NewSectionReader(packed, 0, math.MaxInt64))
 	if t.check(err); err != nil {
 		return
 	}
@@ -152,8 +156,15 @@ func compressing(t *trial, run program) {
 	}
 }
 
+func tempFile(t *trial) *os.File {
+	file := must(os.CreateTemp("", "heddle-bench-"))
+	t.cleanup(func() { t.check(errors.Join(file.Close(), os.Remove(file.Name()))) })
+	return file
+}
+
 func serialGzip(out io.Writer, in io.Reader, _ []string) {
-	writer := gzip.NewWriter(out)
+	buffered := bufio.NewWriterSize(out, 1<<20)
+	writer := gzip.NewWriter(buffered)
 	must(io.Copy(writer, in))
-	must(0, writer.Close())
+	must(0, errors.Join(writer.Close(), buffered.Flush()))
 }

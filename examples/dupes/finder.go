@@ -63,9 +63,11 @@ func (f *finder) find(ctx context.Context, dir string) ([]group, error) {
 		return nil, err
 	}
 
-	var groups []group
-	index := make(map[string]int)
+	groups, index := make([]group, 0, len(sums)), make(map[string]int, len(sums))
 	for i, sum := range sums {
+		if sum == "" {
+			continue
+		}
 		at, known := index[sum]
 		if !known {
 			at, index[sum] = len(groups), len(groups)
@@ -73,7 +75,7 @@ func (f *finder) find(ctx context.Context, dir string) ([]group, error) {
 		}
 		groups[at].paths = append(groups[at].paths, files[i].path)
 	}
-	return slices.DeleteFunc(groups, func(g group) bool { return g.sum == "" || len(g.paths) < 2 }), nil
+	return slices.DeleteFunc(groups, func(g group) bool { return len(g.paths) < 2 }), nil
 }
 
 // walk lists the regular files under root, with a task for each directory.

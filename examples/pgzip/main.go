@@ -57,8 +57,8 @@ func run(ctx context.Context, out io.Writer, in io.Reader, level, workers int) (
 		if err != nil {
 			return nil, err
 		}
-		var member bytes.Buffer
-		writer.Reset(&member)
+		member := bytes.NewBuffer(make([]byte, 0, len(block)/3)) // about what text needs
+		writer.Reset(member)
 		_, err = writer.Write(block)
 		err = errors.Join(err, writer.Close())
 		return member.Bytes(), err
