@@ -35,9 +35,9 @@ func claim(t *task.Task, id int, flags task.State) (from task.State, ok bool) {
 	}
 }
 
-// claimPlain is claim for an entry of w's batch. It returns the zero state if
+// claimOrdinary is claim for an entry of w's batch. It returns the zero state if
 // the entry is dead, and reports false if the task has to go in line first.
-func (w *worker) claimPlain(t *task.Task, taker *worker) (from task.State, plain bool) {
+func (w *worker) claimOrdinary(t *task.Task, taker *worker) (from task.State, ordinary bool) {
 	for from = t.Load(); from.Ready() && from.Worker() == w.id; from = t.Load() {
 		if !t.Ordinary || from.Has(task.Pinned) && taker != w {
 			return 0, false

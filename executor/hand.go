@@ -3,10 +3,10 @@ package executor
 import "github.com/heddle/heddle/internal/task"
 
 // Locking a queue for each tiny task would cost more than the task. So when the
-// plugin has said that plain tasks go in order of arrival, and it holds nothing
+// plugin has said that ordinary tasks go in order of arrival, and it holds nothing
 // else, a taker copies the next few from the batch to its hand.
 //
-// They stay queued, and anybody may claim them. A hand is only a hint of what to
+// They stay queued, and can be stolen as before. A hand is only a hint of what to
 // try next, so one that is stuck behind a long task strands nothing.
 
 const handSize = 64
@@ -49,8 +49,12 @@ func (e *Executor) playHand(w *worker) *task.Task {
 	for h.next < h.end && e.urgentCount.Load() == 0 && !h.from.lined.Load() && !w.lined.Load() {
 		t := h.tasks[h.next]
 		h.next++
-		from, plain := h.from.claimPlain(t, w)
-		if !plain {
+		// The entry stays in the batch, and would stand for a further attempt too.
+		if t.Retry != nil || h.from != w && w.hasPinned() {
+			break
+		}
+		from, ordinary := h.from.claimOrdinary(t, w)
+		if !ordinary {
 			break
 		}
 		if from != 0 {

@@ -144,6 +144,7 @@ func (e *Executor) announce(w *worker, t *task.Task, state task.State) {
 		e.wish(t)
 	}
 	if state.Has(task.Pinned) {
+		setFlag(&w.pinnedTo, true)
 		e.wakeFor(w)
 	} else {
 		e.advertise(w)

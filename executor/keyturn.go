@@ -14,7 +14,7 @@ const keyTurn = 16
 func (e *Executor) hasTurnLeft(seat *seat) bool {
 	w := seat.place
 	return seat.turn > 0 && w != nil && w.runsTinyTasks() && e.keyRuns.Load() && e.firm.Load() &&
-		!e.attention.Load() && e.urgentCount.Load() == 0 && !w.lined.Load()
+		!e.attention.Load() && e.urgentCount.Load() == 0 && !w.lined.Load() && !w.hasPinned()
 }
 
 // isAtFirstSequel marks the run of a turn that is always timed. The worker's last

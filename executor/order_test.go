@@ -44,7 +44,7 @@ func newStepper(r *rig, seed uint64) *stepper {
 // add mostly repeats the last priority, as such tasks may stay in the inbox.
 func (s *stepper) add(opts ...executor.Option) {
 	if s.IntN(3) == 0 {
-		s.last = executor.Priority(s.IntN(3) - 1)
+		s.last = executor.Lowest + executor.Priority(s.IntN(5))
 	}
 	next := &step{priority: s.last}
 	next.handle = s.start(func(context.Context) error {
@@ -102,7 +102,7 @@ func TestOneWorkerKeepsOrderOfPriorityAndArrival(t *testing.T) {
 
 // There are too few starts for a worker's own turn in 32 to come.
 func TestGuarantee09NoStrandedTask_TheMostUrgentOfAllQueuesComesFirst(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(500) {
 		bubble(t, config{Workers: 3, Policy: policy.RoundRobin()}, func(t *testing.T, r *rig) {
 			s := newStepper(r, seed)
 			s.play(20, func() { s.add() }, func(got, want *step) {
@@ -149,19 +149,48 @@ func TestGuarantee09NoStrandedTask_OneNormalTaskIsFoundAmongManyLowQueues(t *tes
 	}
 }
 
-func TestStreamOfPinnedTasksStaysOnItsWorkerInOrder(t *testing.T) {
-	bubble(t, config{Workers: 2, Policy: byFlags}, func(t *testing.T, r *rig) {
-		var order list[int]
-		r.Pause()
-		for i := range streamLength {
-			r.post(nothing)
-			r.post(func(ctx context.Context) error {
-				assert.Equal(t, 1, infoOf(ctx).WorkerID)
-				return order.adds(i)(ctx)
-			}, executor.WithAffinity(1))
+// byCount is firm about plain tasks alone. Those with flags go first, and are the
+// more urgent the more there are.
+type byCount struct{ plain, flagged []queue.Task }
+
+func (q *byCount) Push(task queue.Task) {
+	if task.Flags() == 0 {
+		q.plain = append(q.plain, task)
+	} else {
+		q.flagged = append(q.flagged, task)
+	}
+}
+
+func (q *byCount) Peek() queue.Head {
+	if len(q.flagged) > 0 {
+		return queue.Head{Task: q.flagged[0], Urgency: int64(len(q.flagged))}
+	}
+	return queue.Head{Task: q.plain[0], Firm: true}
+}
+
+func (q *byCount) Pop() queue.Task {
+	head := q.Peek().Task
+	q.DeleteFunc(func(task queue.Task) bool { return task == head })
+	return head
+}
+
+func (q *byCount) DeleteFunc(gone func(queue.Task) bool) {
+	q.plain, q.flagged = slices.DeleteFunc(q.plain, gone), slices.DeleteFunc(q.flagged, gone)
+}
+
+func TestHeadThatIsNotFirmKeepsNoTaskFromItsQueue(t *testing.T) {
+	factory := func() queue.TaskQueue { return new(byCount) }
+	bubble(t, config{Workers: 3, Policy: byFlags, Queue: factory}, func(t *testing.T, r *rig) {
+		r.hold(executor.WithAffinity(1))
+		release := r.hold(executor.WithAffinity(2))
+		r.hold(executor.WithAffinity(3))
+		var order list[string]
+		r.post(order.adds("own"), on(2))
+		for range 5 {
+			r.post(order.adds("urgent"), on(3))
 		}
-		r.Resume()
-		assert.EqualValues(t, 2*streamLength, r.idle().Completed)
-		assert.IsIncreasing(t, order.All())
+		release()
+		synctest.Wait()
+		assert.Equal(t, "urgent", order.All()[0])
 	})
 }

@@ -116,7 +116,9 @@ func (e *Executor) release(w *worker) {
 // releaseLocked gives w to a task that has started and has no place. Failing
 // that, w becomes idle, and is woken at once if there is work.
 func (e *Executor) releaseLocked(w *worker) {
-	w.discardHand()
+	if w.discardHand(); w.stocked.Load() && w.queued() == 0 {
+		w.letGo() // no thief will, after pinned tasks
+	}
 	if !w.retired.Load() {
 		for _, needy := range []*list.List{&e.owing, &e.lacking} {
 			if first := needy.Front(); first != nil {

@@ -37,9 +37,9 @@ func (c *cover) set(sunk bool, alike *task.Options) {
 }
 
 // dueCover returns what w's cover should be. It needs w.mu.
-func (e *Executor) dueCover(w *worker) (sunk bool, alike *task.Options) {
+func (w *worker) dueCover() (sunk bool, alike *task.Options) {
 	free, own := &w.lines[unpinned], &w.lines[pinned]
-	if spec := task.View(free.head.Task).Spec(); spec != nil && !spec.Ordinary && (free.head.Firm || e.firm.Load()) {
+	if spec := task.View(free.head.Task).Spec(); spec != nil && !spec.Ordinary && free.head.Firm {
 		alike = spec.Options
 	}
 	return free.head.Urgency < 0 || own.head.Urgency < 0, alike
@@ -49,12 +49,12 @@ func (e *Executor) dueCover(w *worker) (sunk bool, alike *task.Options) {
 func (e *Executor) stockAll(w *worker) {
 	w.cover.set(true, nil)
 	e.stock(w, nil)
-	w.cover.set(e.dueCover(w))
+	w.cover.set(w.dueCover())
 }
 
 // renewCover follows a change of w's heads. It needs w.mu.
 func (e *Executor) renewCover(w *worker) {
-	if sunk, alike := e.dueCover(w); sunk != w.cover.sunk.Load() || alike != w.cover.alike.Load() {
+	if sunk, alike := w.dueCover(); sunk != w.cover.sunk.Load() || alike != w.cover.alike.Load() {
 		e.stockAll(w)
 	}
 }

@@ -132,8 +132,11 @@ func (e *Executor) stealAny(thief *worker) *task.Task {
 		}
 		return t == nil
 	}
-	if e.backlog.AroundNotIn(e.lowly, thief.id, len(all), try); t == nil {
-		e.backlog.Around(thief.id, len(all), try)
+	e.backlog.AroundNotIn(e.lowly, thief.id, len(all), try)
+	if t == nil && e.lowly.Next(0, len(all)) >= 0 {
+		if best, _ := e.mostUrgent(thief, anyUrgency); best == nil || try(best.index()) {
+			e.backlog.Around(thief.id, len(all), try)
+		}
 	}
 	if thief.victim == thief {
 		thief.victim = nil

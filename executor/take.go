@@ -34,9 +34,9 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 		t, from = e.pop(w, l, taker)
 		e.renewCover(w)
 		inOrder = inOrder && t != nil && w.nextLine(true) == nil
-		w.firm = inOrder
+		w.firm = inOrder && !l.replaced
 	}
-	if inOrder && taker.runsTinyTasks() {
+	if inOrder && t.Retry == nil && taker.runsTinyTasks() {
 		taker.hand.deal(w)
 	}
 	if t != nil && taker == w {
@@ -60,15 +60,15 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 }
 
 // takeUnlined takes the next task of a stream without asking the plugin, if that
-// is empty and has promised that plain tasks go in order of arrival.
+// is empty and has promised that ordinary tasks go in order of arrival.
 func (w *worker) takeUnlined(taker *worker, least int64) (t *task.Task, from task.State) {
 	if !w.firm || least > 0 || w.nextLine(true) != nil {
 		return nil, 0
 	}
 	for t == nil && (w.fed < len(w.batch) || w.swapInbox()) && w.streaming {
 		next := w.batch[w.fed]
-		state, plain := w.claimPlain(next, taker)
-		if !plain {
+		state, ordinary := w.claimOrdinary(next, taker)
+		if !ordinary {
 			break
 		}
 		if state != 0 {

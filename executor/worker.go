@@ -23,17 +23,19 @@ func kindOf(state task.State) int {
 
 // worker is a queue and a place: the right to run one task. Goroutines hold
 // the place in turn. Locks are taken in the order room.mu, mu, inMu.
+// A group's mu comes before inMu too.
 type worker struct {
 	id int // from 1; 0 is the lobby
 
 	// Read by submitters and thieves, and seldom written.
-	retired atomic.Bool
-	lined   atomic.Bool // a line has entries
-	hasSlab atomic.Bool
-	full    atomic.Bool  // a submitter found no room; written under room.mu
-	urgency atomic.Int64 // of the next unpinned task; written under mu
-	cover   cover
-	_       cacheLine
+	retired  atomic.Bool
+	lined    atomic.Bool // a line has entries
+	hasSlab  atomic.Bool
+	pinnedTo atomic.Bool  // it has had a pinned task
+	full     atomic.Bool  // a submitter found no room; written under room.mu
+	urgency  atomic.Int64 // of the next unpinned task; written under mu
+	cover    cover
+	_        cacheLine
 
 	// The submitters' side.
 	inMu    sync.Mutex
@@ -107,6 +109,9 @@ func (w *worker) queuedOf(kind int) int {
 }
 
 func (w *worker) queued() int { return w.queuedOf(unpinned) + w.queuedOf(pinned) }
+
+// hasPinned leaves the submitters' cache line alone where nothing is ever pinned.
+func (w *worker) hasPinned() bool { return w.pinnedTo.Load() && w.queuedOf(pinned) > 0 }
 
 // occupancy is how much of the queue's capacity is in use.
 func (w *worker) occupancy() int { return max(0, w.queued()-int(w.exempt.Load())) }
