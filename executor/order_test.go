@@ -44,7 +44,7 @@ func newStepper(r *rig, seed uint64) *stepper {
 // add mostly repeats the last priority, as such tasks may stay in the inbox.
 func (s *stepper) add(opts ...executor.Option) {
 	if s.IntN(3) == 0 {
-		s.last = executor.Lowest + executor.Priority(s.IntN(5))
+		s.last = []executor.Priority{executor.Lowest, executor.Low, executor.Normal, executor.High, executor.Highest}[s.IntN(5)]
 	}
 	next := &step{priority: s.last}
 	next.handle = s.start(func(context.Context) error {
@@ -131,7 +131,7 @@ func TestTaskAgesFromItsSubmissionBehindALongTask(t *testing.T) {
 
 func TestGuarantee09NoStrandedTask_OneNormalTaskIsFoundAmongManyLowQueues(t *testing.T) {
 	const workers = 200
-	for _, own := range []int{0, 1} {
+	for own := range uint32(2) {
 		bubble(t, config{Workers: workers, Policy: byFlags}, func(t *testing.T, r *rig) {
 			release := r.hold(executor.WithAffinity(1))
 			for id := 2; id <= workers; id++ {
@@ -139,7 +139,7 @@ func TestGuarantee09NoStrandedTask_OneNormalTaskIsFoundAmongManyLowQueues(t *tes
 			}
 			var order list[string]
 			for id := 2 - own; id <= workers; id++ {
-				r.post(order.adds("low"), on(uint32(id)), executor.WithPriority(executor.Low))
+				r.post(order.adds("low"), on(id), executor.WithPriority(executor.Low))
 			}
 			r.post(order.adds("normal"), on(workers-1))
 			release()
