@@ -6,7 +6,7 @@ import "github.com/heddle/heddle/internal/task"
 // plugin has said that ordinary tasks go in order of arrival, and it holds nothing
 // else, a taker copies the next few from the batch to its hand.
 //
-// They stay queued, and can be stolen as before. A hand is only a hint of what to
+// They stay queued, and a thief may take them. A hand is only a hint of what to
 // try next, so one that is stuck behind a long task strands nothing.
 
 const handSize = 64

@@ -22,8 +22,8 @@ func kindOf(state task.State) int {
 }
 
 // worker is a queue and a place: the right to run one task. Goroutines hold
-// the place in turn. Locks are taken in the order room.mu, mu, inMu.
-// A group's mu comes before inMu too.
+// the place in turn. Locks are taken in the order room.mu, mu, inMu,
+// and a group's mu before inMu.
 type worker struct {
 	id int // from 1; 0 is the lobby
 
