@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -22,13 +20,15 @@ import (
 // code that has no executor. The ratio is the speed-up.
 func programRows() []row {
 	speedUp := target{against: theContender(serialName)}
+	finders := []entry[program]{
+		{heddleName, "", ours, example("dupes")},
+		{serialName, "", plain, serially(func(out io.Writer, _ io.Reader, args []string) {
+			must(io.WriteString(out, strings.Join(serialDupes(args[0], false), "")))
+		})},
+	}
 	return []row{
-		{"examples/dupes on Go's source", "file", wholeSource, speedUp, enter(findingDupes(),
-			entry[program]{heddleName, "", ours, example("dupes")},
-			entry[program]{serialName, "", plain, serially(func(out io.Writer, _ io.Reader, args []string) {
-				must(io.WriteString(out, strings.Join(serialDupes(args[0], false), "")))
-			})},
-		)},
+		{"examples/dupes on Go's source", "file", wholeSource, speedUp, enter(findingDupes(), finders...)},
+		{"examples/dupes on 4 MiB files", "file", 128, speedUp, enter(findingLargeDupes, finders...)},
 		{"examples/pgzip on Go's source", "KiB", 32 << 10, speedUp, enter(compressing,
 			entry[program]{heddleName, "", ours, example("pgzip")},
 			entry[program]{serialName, "", plain, serially(serialGzip)},
@@ -76,60 +76,6 @@ func eachFile(dir string, visit func(path string, entry fs.DirEntry)) {
 		}
 		return err
 	}))
-}
-
-// wholeSource stands for all of Go's source. Below half of that scale, only its
-// vendored packages are searched, which share their licence files.
-const wholeSource = 100
-
-func findingDupes() func(*trial, program) {
-	want := map[string][]string{} // by directory
-	return func(t *trial, run program) {
-		dir := goSource()
-		if t.ops < wholeSource/2 {
-			dir = filepath.Join(dir, "vendor")
-		}
-		if want[dir] == nil {
-			want[dir] = serialDupes(dir, true)
-		}
-		t.ops = 0
-		eachFile(dir, func(string, fs.DirEntry) { t.ops++ })
-		var out strings.Builder
-		run(t, &out, nil, dir)
-		lines := slices.DeleteFunc(slices.Sorted(strings.Lines(out.String())), func(line string) bool { return line == "\n" })
-		if len(lines) == 0 || !slices.Equal(lines, want[dir]) {
-			t.fail(errWrongWork)
-		}
-	}
-}
-
-// serialDupes returns the sorted lines that examples/dupes prints. Like that, it
-// opens every file, and unless thorough reads only those that share their size.
-func serialDupes(dir string, thorough bool) (lines []string) {
-	bySize := map[int64][]string{}
-	eachFile(dir, func(path string, entry fs.DirEntry) {
-		size := must(entry.Info()).Size()
-		bySize[size] = append(bySize[size], path)
-	})
-	bySum, buffer := map[string][]string{}, make([]byte, 128<<10)
-	for _, paths := range bySize {
-		for _, path := range paths {
-			file := must(os.Open(path)) //nolint:gosec // It is part of Go.
-			if thorough || len(paths) > 1 {
-				hash := sha256.New()
-				must(io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer)) // File.WriteTo would ignore buffer
-				bySum[string(hash.Sum(nil))] = append(bySum[string(hash.Sum(nil))], path)
-			}
-			must(0, file.Close())
-		}
-	}
-	for sum, paths := range bySum {
-		for i := 0; len(paths) > 1 && i < len(paths); i++ {
-			lines = append(lines, fmt.Sprintf("%x  %s\n", sum, paths[i]))
-		}
-	}
-	slices.Sort(lines)
-	return lines
 }
 
 // compressing is the workload of the first t.ops KiB of Go's source files.
