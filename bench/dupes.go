@@ -76,7 +76,7 @@ func serialDupes(dir string, thorough bool) (lines []string) {
 	bySum, buffer := map[string][]string{}, make([]byte, 128<<10)
 	for _, paths := range bySize {
 		for _, path := range paths {
-			file := must(os.Open(path)) //nolint:gosec // It is part of Go.
+			file := must(os.Open(path)) //nolint:gosec // The harness chose the directory.
 			if thorough || len(paths) > 1 {
 				hash := sha256.New()
 				must(io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer)) // File.WriteTo would ignore buffer

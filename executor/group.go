@@ -140,9 +140,7 @@ func (g *group) goBare(ctx context.Context, fn task.Func) bool {
 	w.appendFresh(t, flags)
 	g.mu.Unlock()
 	e.announceFresh(w, t, flags)
-	if g.watched.Load() {
-		watchMember(t)
-	}
+	g.watchLatecomer(t)
 	return true
 }
 
@@ -215,6 +213,11 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 		return
 	}
 	_ = e.admit(&submission{task: t, caller: ctx, bound: g.node, forced: forced, lane: e.lane()}) // the group has the error
+	g.watchLatecomer(t)
+}
+
+// watchLatecomer follows the launch of t, which a waiter may have missed.
+func (g *group) watchLatecomer(t *task.Task) {
 	if g.watched.Load() {
 		watchMember(t)
 	}

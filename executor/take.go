@@ -36,6 +36,7 @@ func (e *Executor) takeFrom(w, taker *worker, least int64) *task.Task {
 		inOrder = inOrder && t != nil && w.nextLine(true) == nil
 		w.firm = inOrder && !l.replaced
 	}
+	// After a task with retries, the next is likely one too, and would end the hand.
 	if inOrder && t.Retry == nil && taker.runsTinyTasks() {
 		taker.hand.deal(w)
 	}
