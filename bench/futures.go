@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"sync"
 
 	"github.com/alitto/pond/v2"
 
@@ -33,8 +34,33 @@ func batches(inFlight int) func(*trial, futurePool) {
 	}
 }
 
+// clients is the workload of a server: each of count goroutines submits a task,
+// gets its result, and starts over.
+func clients(count int) func(*trial, futurePool) {
+	return func(t *trial, open futurePool) {
+		tasks := newTally(t, t.ops)
+		submit, get := open(t, count, func(i int) int { tasks.mark(i); return i })
+		t.time(func() {
+			var all sync.WaitGroup
+			for slot := range count {
+				all.Go(func() {
+					for i := slot; i < t.ops; i += count {
+						submit(slot, i)
+						t.expect("a result", get(slot), i)
+					}
+				})
+			}
+			all.Wait()
+		})
+	}
+}
+
+func allFutures() []entry[futurePool] {
+	return append([]entry[futurePool]{{heddleName, "", ours, heddleFutures}}, otherFutures()...)
+}
+
 func futureRows() []row {
-	entries := append([]entry[futurePool]{{heddleName, "", ours, heddleFutures}}, otherFutures()...)
+	entries := allFutures()
 	return []row{
 		{"Submit and Get, 1000 in flight", "task", 50_000, target{bestLibrary, 3, 2}, enter(batches(1000), entries...)},
 		{"Submit then Get, one at a time", "task", 30_000, target{against: bestLibrary, ratio: 2}, enter(batches(1), entries...)},

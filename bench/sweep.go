@@ -19,6 +19,9 @@ func sweepRows() []row {
 	for _, producers := range []int{1, 2, 8, 64, 1000} {
 		add(fmt.Sprint("producers: ", producers), 100_000, stream(producers, cores(), nil), mainPools()...)
 	}
+	for _, count := range []int{8, 100, 1000} {
+		rows = append(rows, row{fmt.Sprint("clients that Submit then Get: ", count), "task", 30_000, target{against: bestLibrary}, enter(clients(count), allFutures()...)})
+	}
 	for _, depth := range []int{1, 100, 10_000, 1_000_000} {
 		add(fmt.Sprint("queued: ", depth), max(100_000, depth), standing(depth, nil),
 			entry[pool]{heddleName, "unbounded", ours, heddlePool(executor.Config{QueueCapacity: executor.Unbounded})},
