@@ -7,7 +7,7 @@ import (
 	"github.com/heddle/heddle/internal/task"
 )
 
-const bellBits = 5
+const bellBits = 8
 
 // bell lets one goroutine wait for one task without making a channel for it.
 type bell struct {
