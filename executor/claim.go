@@ -62,12 +62,14 @@ func (e *Executor) take(t *task.Task) bool {
 
 // plucked is depart for a task that was not popped.
 func (e *Executor) plucked(from task.State) {
+	if from.Worker() == 0 {
+		e.lane().released.Add(1)
+		return
+	}
 	w := e.workerOf(from)
 	if w.depart(from) {
 		e.serveDeparture(w)
 	}
-	if w != &e.lobby {
-		w.dead.Add(1)
-		e.tidyIfDue(w)
-	}
+	w.dead.Add(1)
+	e.tidyIfDue(w)
 }

@@ -23,6 +23,7 @@ import (
 
 	"github.com/heddle/heddle/internal/bitset"
 	"github.com/heddle/heddle/internal/task"
+	"github.com/heddle/heddle/policy"
 )
 
 // cacheLine separates fields that different cores write.
@@ -37,6 +38,7 @@ type Executor struct {
 	plain    *task.Spec   // of a task with no options
 	blank    *task.Spec   // the same with no default timeout, for groups and helpers
 	owners   []task.Owner // one for each observer
+	lanes    []lane
 	seed     maphash.Seed
 	lifetime context.Context
 	endLife  context.CancelCauseFunc
@@ -53,9 +55,13 @@ type Executor struct {
 	backlog   bitset.Set  // workers that may have something to steal
 	urgent    bitset.Set  // workers whose next task is more urgent than a plain one
 	lowly     bitset.Set  // and those where it is less so
-	lanes     [laneCount]lane
+	idle      bitset.Set  // places that nobody holds; written under mu
 	specs     [specCount]atomic.Pointer[task.Spec]
+	keys      keyTable
 	host      task.Host
+	// concurrent is the policy, once that has said that it needs no lock.
+	concurrent atomic.Pointer[policy.SchedulingPolicy]
+	_          cacheLine
 
 	// Read for every task, and written as workers wake and park.
 	searching   atomic.Int32 // workers that are awake and have found nothing yet
@@ -68,14 +74,14 @@ type Executor struct {
 	life
 	placer placer
 	room   room
-	keys   keyTable
 	naps   naps
 	faults faults
 	bells  [1 << bellBits]bell
 
-	// lobby counts the tasks that are on no worker: refused, held or dedicated.
+	// lobby counts the tasks that are on no worker. The lanes count the held ones.
 	lobby         worker
 	mostSubmitted atomic.Int64
+	enqueued      atomic.Uint64 // tasks that were built by hand
 }
 
 // team is the workers. Resize replaces it. A worker that it removes stays in
@@ -109,6 +115,7 @@ func build(config Config, inline bool) (*Executor, error) {
 	e.host.Scheduler, e.host.Clock, e.host.TimesAll = scheduler{e}, task.NewClock(), inline || e.Observed()
 	e.plain, e.blank = e.host.NewSpec(&task.Options{Timeout: config.DefaultTimeout}), e.host.NewSpec(new(task.Options))
 	e.lifetime, e.endLife = context.WithCancelCause(context.WithValue(context.Background(), task.HostKey{}, &e.host))
+	e.lanes = newLanes(inline)
 	e.initLife()
 	e.team.Store(new(team))
 	if inline {

@@ -130,11 +130,12 @@ func (g *group) goBare(ctx context.Context, fn task.Func) bool {
 	e, t := g.ex, g.slab.New(ctx, g.spec, g.node, fn)
 	flags := g.node.ChildFlags() | task.Member | g.wanted
 	g.enrol(t)
-	w := e.joinRun(e.lane(), 0, true)
+	lane := e.lane()
+	w := e.joinRun(lane, 0, true)
 	if w == nil {
 		t.Init(flags)
 		g.mu.Unlock()
-		g.launch(ctx, t, false)
+		g.launch(ctx, t, lane, false)
 		return true
 	}
 	w.appendFresh(t, flags)
@@ -161,7 +162,7 @@ func (g *group) submit(ctx context.Context, t *task.Task, opts []Option) {
 	case err != nil:
 		_ = e.refuse(t, e.rejection(err)) // the group has the error
 	case !held:
-		g.launch(ctx, t, false)
+		g.launch(ctx, t, e.lane(), false)
 	}
 }
 
@@ -204,7 +205,7 @@ func (g *group) unfinished() []*task.Task {
 }
 
 // launch hands a member to the executor.
-func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
+func (g *group) launch(ctx context.Context, t *task.Task, lane *lane, forced bool) {
 	e := g.ex
 	// A dedicated member may be the one that another, already running, waits
 	// for on a channel. So it runs even in a cancelled scope, if there is one.
@@ -212,7 +213,7 @@ func (g *group) launch(ctx context.Context, t *task.Task, forced bool) {
 		_ = e.refuse(t, e.lapsed(t)) // the group has the error
 		return
 	}
-	_ = e.admit(&submission{task: t, caller: ctx, bound: g.node, forced: forced, lane: e.lane()}) // the group has the error
+	_ = e.admit(&submission{task: t, caller: ctx, bound: g.node, forced: forced, lane: lane}) // the group has the error
 	g.watchLatecomer(t)
 }
 

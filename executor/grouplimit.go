@@ -62,7 +62,7 @@ func (g *group) releaseAll() {
 		}
 	}()
 	for t := g.nextInBacklog(); t != nil; t = g.nextInBacklog() {
-		g.launch(t, t, true)
+		g.launch(t, t, g.ex.lane(), true)
 	}
 	finished = true
 }

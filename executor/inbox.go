@@ -13,7 +13,7 @@ import (
 // joinRun takes a place in the run that lane leads to, if that goes on. It then
 // returns the worker, with its inMu held.
 func (e *Executor) joinRun(lane *lane, kind int, needsRoom bool) *worker {
-	w := lane[kind].Load()
+	w := lane.runs[kind].Load()
 	if w == nil {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (e *Executor) joinRun(lane *lane, kind int, needsRoom bool) *worker {
 // follow queues a plain task where the last one went, if that run goes on.
 // exempt is task.Exempt or 0.
 func (e *Executor) follow(lane *lane, t *task.Task, exempt task.State) bool {
-	if !t.Plain || lane == nil {
+	if !t.Plain {
 		return false
 	}
 	w := e.joinRun(lane, runKind(t.Spec), exempt == 0)

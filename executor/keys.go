@@ -98,15 +98,12 @@ func (e *Executor) mayLetThrough(k *key) bool {
 
 // hold accepts t into k's backlog.
 func (e *Executor) hold(k *key, t *task.Task) {
-	count := e.lobby.in[unpinned].Add(1)
-	if count%keyTurn == 0 { // the takers' count is on a cache line that they write
-		setFlag(&e.keys.crowded, e.lobby.queued() > longQueue)
-	}
-	if !e.keys.crowded.Load() {
-		stamp(t, e.now(), 1)
-	} else if count%sampleEvery == 0 {
-		stamp(t, e.now(), sampleEvery)
-	}
+	lane := e.lane()
+	lane.held.Add(1)
+	lane.mu.Lock()
+	now, weight := e.sample(&lane.samplers.held, 1, k.backlog.Len)
+	lane.mu.Unlock()
+	stamp(t, now, weight)
 	k.backlog.Push(t)
 	k.waiting++
 	if t.Move(task.Queued, 0, task.Held).Has(task.Wanted) {

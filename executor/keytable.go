@@ -15,8 +15,7 @@ const (
 )
 
 type keyTable struct {
-	shards  atomic.Pointer[[keyShards]keyShard] // made for the first key
-	crowded atomic.Bool                         // more than longQueue tasks were held, a moment ago
+	shards atomic.Pointer[[keyShards]keyShard] // made for the first key
 }
 
 // keyShard fills one cache line.

@@ -128,6 +128,7 @@ func (e *Executor) SetPolicy(p policy.SchedulingPolicy) error {
 	}
 	e.placer.mu.Lock()
 	e.placer.policy = p
+	e.concurrent.Store(nil)
 	e.placer.mu.Unlock()
 	e.endStreams()
 	return nil

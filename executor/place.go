@@ -2,30 +2,18 @@ package executor
 
 import (
 	"fmt"
+	"reflect"
 	"sync"
-	"sync/atomic"
-	"unsafe"
 
 	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/policy"
 )
 
-const (
-	laneBits  = 8
-	laneCount = 1 << laneBits
-)
-
-// placer calls the policy.
+// placer calls the policy one task at a time, until that says there is no need.
 type placer struct {
 	mu       sync.Mutex
 	policy   policy.SchedulingPolicy
 	sequence uint64
-	samplers samplers
-}
-
-type samplers struct {
-	fresh, returning [runKinds]sampler
-	others           sampler
 }
 
 func (p *placer) current() policy.SchedulingPolicy {
@@ -34,36 +22,15 @@ func (p *placer) current() policy.SchedulingPolicy {
 	return p.policy
 }
 
-// Plain tasks with a key and those without make runs of their own, so that a
-// policy can treat them differently.
-const runKinds = 2
-
-func runKind(spec *task.Spec) int { return min(len(spec.Key), 1) }
-
-// lane holds the workers that runs of plain tasks go to.
-type lane [runKinds]atomic.Pointer[worker]
-
-// lane returns this goroutine's lane. One for all would send every producer to
-// the same inbox. Go has no goroutine-local storage, but stacks differ, and a
-// collision is harmless.
-func (e *Executor) lane() *lane {
-	var onStack byte
-	return &e.lanes[spread(uintptr(unsafe.Pointer(&onStack))>>11, laneBits)] //nolint:gosec // The address is only hashed.
-}
-
 // place asks the policy for a worker, and notes in s how the task goes there.
 func (e *Executor) place(s *submission) *worker {
-	t, p := s.task, &e.placer
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	t, lane := s.task, s.lane
+	lane.mu.Lock()
+	defer lane.mu.Unlock()
 
-	p.sequence++
 	team := e.team.Load()
-	placement := e.ask(policy.Task(task.NewView(t, p.sequence)), team)
+	placement := e.consult(t, team)
 	w := team.all[placement.Worker]
-	if history := t.History(); history != nil {
-		history.Sequence.CompareAndSwap(0, p.sequence)
-	}
 
 	s.flags &^= task.Pinned
 	s.bySelf, s.run = placement.Pinned, 0
@@ -71,17 +38,19 @@ func (e *Executor) place(s *submission) *worker {
 		s.flags |= task.Pinned
 	}
 	kind, returning := runKind(t.Spec), s.flags.Has(task.Exempt)
-	sampler := &p.samplers.others
+	sampler := &lane.samplers.others
 	if t.Plain {
-		if sampler = &p.samplers.fresh[kind]; returning {
-			sampler = &p.samplers.returning[kind]
+		if sampler = &lane.samplers.fresh[kind]; returning {
+			sampler = &lane.samplers.returning[kind]
 		}
-		if sampler.isStream() && !s.flags.Has(task.Pinned) && placement.Run > 1 && s.lane != nil {
+		mayRun := placement.Run > 1 && !s.flags.Has(task.Pinned)
+		if mayRun && sampler.isStream() && !s.unqueued {
 			s.run = placement.Run - 1
-			s.lane[kind].Store(w)
+			lane.runs[kind].Store(w)
 		}
-		if t.Key != "" {
-			setFlag(&e.keyRuns, s.run > 0)
+		// A lane with a trickle leaves the flag alone, or it would flap.
+		if t.Key != "" && (s.run > 0 || !mayRun) {
+			setFlag(&e.keyRuns, mayRun)
 		}
 	}
 	if now, weight := e.sample(sampler, 1+s.run, w.queued); !returning {
@@ -90,24 +59,24 @@ func (e *Executor) place(s *submission) *worker {
 	return w
 }
 
-// endStreams makes the next tasks be placed one by one.
-func (e *Executor) endStreams() {
-	e.placer.mu.Lock()
-	defer e.placer.mu.Unlock()
-	e.placer.samplers = samplers{}
-	setFlag(&e.keyRuns, false)
-	for i := range e.lanes {
-		for kind := range runKinds {
-			if slot := &e.lanes[i][kind]; slot.Load() != nil {
-				slot.Store(nil)
-			}
-		}
+// consult takes the placer's lock only for a policy that needs it.
+func (e *Executor) consult(t *task.Task, team *team) policy.Placement {
+	if plugin := e.concurrent.Load(); plugin != nil {
+		return e.ask(*plugin, task.NewView(t, 0), team)
 	}
+	p := &e.placer
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.sequence++
+	placement := e.ask(p.policy, task.NewView(t, p.sequence), team)
+	if said := placement.Concurrent; said != nil && reflect.ValueOf(said).Comparable() && said == p.policy {
+		e.concurrent.Store(new(p.policy))
+	}
+	return placement
 }
 
-// ask calls the policy, and the default one if that fails.
-func (e *Executor) ask(view policy.Task, team *team) (placement policy.Placement) {
-	plugin := e.placer.policy
+// ask calls plugin, and the default policy if that fails.
+func (e *Executor) ask(plugin policy.SchedulingPolicy, view task.View, team *team) (placement policy.Placement) {
 	defer func() {
 		var err error
 		switch value := recover(); {
@@ -121,9 +90,9 @@ func (e *Executor) ask(view policy.Task, team *team) (placement policy.Placement
 			return
 		}
 		e.fault(fmt.Sprintf("policy %T", plugin), err)
-		placement = policy.AffinityThenLeastLoaded().Place(view, team)
+		placement = policy.AffinityThenLeastLoaded().Place(policy.Task(view), team)
 	}()
-	return plugin.Place(view, team)
+	return plugin.Place(policy.Task(view), team)
 }
 
 // Len implements policy.Workers.

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/heddle/heddle/internal/bitset"
 	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/waitstrategy"
 )
@@ -14,7 +13,6 @@ import (
 // worker goroutine, by a caller that borrowed it, or by a waiting task.
 type places struct {
 	wait atomic.Pointer[waitstrategy.WaitStrategy]
-	idle bitset.Set // written under mu
 
 	mu           sync.Mutex
 	held         int // places that are not idle, removed ones too

@@ -37,7 +37,7 @@ func (r *root) Run(ctx context.Context) (err error) {
 // goes through the queues as the one member of a group.
 func (e *Executor) runRoot(ctx context.Context, r *root, opts []Option) error {
 	t := r.record.Open(nil, r)
-	s := submission{task: t}
+	s := submission{task: t, unqueued: true, lane: e.lane()}
 	ran, pinnedTo := e.runAtOnce(ctx, &s, opts)
 	if ran {
 		if r.succeeded {

@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// A stream is streamAfter tasks in a row, each within streamGap of the one
-	// before. Short of that, each is placed and timed by itself.
+	// Tasks make a stream once they are streamAfter ahead of one to each
+	// streamGap. Short of that, each is placed and timed by itself.
 	streamAfter = 32
 	streamGap   = int64(20 * time.Microsecond)
 	// A timed task is larger, so in a queue this long only samples are timed.
@@ -20,27 +20,26 @@ const (
 // sampler picks the tasks whose wait is timed. The same readings of the clock
 // tell a stream from a trickle.
 type sampler struct {
-	streak  int   // tasks in a row that came close together
+	lead    int64 // how far ahead the tasks are
 	stampAt int64 // when the clock was last read
 	untimed int   // tasks since then
+	weight  int   // and between that reading and the one before
 }
 
-func (s *sampler) isStream() bool { return s.streak >= streamAfter }
+func (s *sampler) isStream() bool { return s.lead == streamAfter }
 
 // sample counts a task and those that may follow it. If that task is to be
 // timed, it returns the time and how many tasks it stands for.
 func (e *Executor) sample(s *sampler, count int, queued func() int) (now int64, weight uint32) {
 	s.untimed += count
-	if s.untimed < sampleEvery && (s.isStream() || queued() > longQueue) {
+	// In a long queue the samples thin out by degrees. Slow tasks from many
+	// goroutines would otherwise go unseen until each lane had had its fill.
+	if s.untimed < sampleEvery && (s.isStream() || s.untimed < 2*s.weight && queued() > longQueue) {
 		return 0, 0
 	}
 	now, weight = e.now(), uint32(s.untimed) //nolint:gosec // At most a few runs.
-	if now-s.stampAt <= streamGap*int64(s.untimed) {
-		s.streak = min(s.streak+s.untimed, streamAfter)
-	} else {
-		s.streak = 0
-	}
-	s.stampAt, s.untimed = now, 0
+	s.lead = min(max(s.lead+int64(s.untimed)-(now-s.stampAt)/streamGap, 0), streamAfter)
+	s.stampAt, s.weight, s.untimed = now, s.untimed, 0
 	return now, weight
 }
 

@@ -77,6 +77,8 @@ type submission struct {
 	bySelf bool
 	// hasKey is true once the task's key has let it through.
 	hasKey bool
+	// unqueued is true if the submitter means to run the task, so none can follow it.
+	unqueued bool
 	// run is how many plain tasks may follow this one, by way of lane.
 	run  int
 	lane *lane

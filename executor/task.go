@@ -21,6 +21,7 @@ type Task struct {
 	options   Options
 	createdAt time.Time
 	used      atomic.Bool
+	sequence  atomic.Uint64
 	handed    chan struct{} // closed once it has been accepted or refused
 }
 
@@ -60,8 +61,8 @@ func (e *Executor) Enqueue(ctx context.Context, t *Task) error {
 	defer close(t.handed)
 	spec, err := e.specOf(t.given)
 	e.specify(&t.record.Task, spec)
-	// Without a lane it joins no run, and so has a sequence of its own.
-	return e.submit(ctx, &t.record.Task, 0, err, nil)
+	t.sequence.Store(e.enqueued.Add(1))
+	return e.submit(ctx, &t.record.Task, 0, err, e.lane())
 }
 
 // Run runs t on this goroutine, with the same checks and endings as on an
@@ -102,9 +103,9 @@ func (t *Task) history() *task.History {
 // ID returns the task's ID: 63 random bits, or 0 for the zero Task.
 func (t *Task) ID() uint64 { return t.record.Extra().ID.Load() }
 
-// Sequence grows with the order in which an executor placed its tasks. It is 0
-// for a task that has been in no queue.
-func (t *Task) Sequence() uint64 { return t.history().Sequence.Load() }
+// Sequence counts, from 1, the tasks that were handed to one executor by
+// [Executor.Enqueue]. It is 0 until this one is.
+func (t *Task) Sequence() uint64 { return t.sequence.Load() }
 
 // Options returns what the task was built with.
 func (t *Task) Options() Options { return t.options }

@@ -17,6 +17,12 @@ func (e *Executor) totals() totals {
 		sum.out += direct + w.departures()
 		sum.in += direct + w.in[unpinned].Load() + w.in[pinned].Load()
 	})
+	for i := range e.lanes {
+		sum.out += e.lanes[i].released.Load()
+	}
+	for i := range e.lanes {
+		sum.in += e.lanes[i].held.Load()
+	}
 	return sum
 }
 

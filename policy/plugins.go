@@ -9,25 +9,27 @@ import (
 // affinity to worker index (id-1) mod Workers, and places the others as
 // [LeastLoaded] does.
 func AffinityThenLeastLoaded() SchedulingPolicy {
-	return affinity{name: "affinity_then_least_loaded", otherwise: LeastLoaded()}
+	return &affinity{name: "affinity_then_least_loaded", otherwise: LeastLoaded()}
 }
 
 // Affinity pins a task with an affinity to worker index (id-1) mod Workers,
 // and places the others as [RoundRobin] does.
-func Affinity() SchedulingPolicy { return affinity{name: "affinity", otherwise: RoundRobin()} }
+func Affinity() SchedulingPolicy { return &affinity{name: "affinity", otherwise: RoundRobin()} }
 
 type affinity struct {
 	name      string
 	otherwise SchedulingPolicy
 }
 
-func (a affinity) String() string { return a.name }
+func (a *affinity) String() string { return a.name }
 
-func (a affinity) Place(task Task, workers Workers) Placement {
+func (a *affinity) Place(task Task, workers Workers) Placement {
 	if id := task.Affinity(); id > 0 {
-		return Placement{Worker: (id - 1) % workers.Len(), Pinned: true}
+		return Placement{Worker: (id - 1) % workers.Len(), Pinned: true, Concurrent: a}
 	}
-	return a.otherwise.Place(task, workers)
+	placement := a.otherwise.Place(task, workers)
+	placement.Concurrent = a
+	return placement
 }
 
 // LeastLoaded chooses the worker with the least load, and ignores affinity.
@@ -43,12 +45,12 @@ const (
 	sampleSize = 3
 )
 
-func (leastLoaded) Place(_ Task, workers Workers) Placement {
+func (l leastLoaded) Place(_ Task, workers Workers) Placement {
 	count := workers.Len()
 	looks := count
 	if count > exactUpTo {
 		if index, ok := workers.Idle(); ok {
-			return Placement{Worker: index, Run: MaxRun}
+			return Placement{Worker: index, Run: MaxRun, Concurrent: l}
 		}
 		looks = sampleSize
 	}
@@ -64,18 +66,17 @@ func (leastLoaded) Place(_ Task, workers Workers) Placement {
 			break
 		}
 	}
-	return Placement{Worker: best, Run: MaxRun}
+	return Placement{Worker: best, Run: MaxRun, Concurrent: l}
 }
 
 // RoundRobin gives each worker one task in turn, and ignores affinity.
 func RoundRobin() SchedulingPolicy { return new(roundRobin) }
 
-// The counter is atomic because one Config may make several executors.
 type roundRobin struct{ placed atomic.Uint64 }
 
 func (*roundRobin) String() string { return "round_robin" }
 
 func (r *roundRobin) Place(_ Task, workers Workers) Placement {
 	turn := r.placed.Add(1) - 1
-	return Placement{Worker: int(turn % uint64(workers.Len()))} //nolint:gosec // Len is positive, and the remainder is less.
+	return Placement{Worker: int(turn % uint64(workers.Len())), Concurrent: r} //nolint:gosec // Len is positive, and the remainder is less.
 }

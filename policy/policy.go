@@ -7,7 +7,8 @@ package policy
 // SchedulingPolicy chooses a worker for each task.
 type SchedulingPolicy interface {
 	// Place is called by submitters, one at a time, under a lock of the
-	// executor. It must not block, call the executor, or keep workers.
+	// executor, unless it has set [Placement.Concurrent]. It must not block,
+	// call the executor, or keep workers.
 	//
 	// If the chosen queue is full, an unpinned task goes to one with room.
 	// If Place panics or returns nonsense, the executor reports that and
@@ -38,8 +39,15 @@ type Placement struct {
 	Pinned bool
 	// Run, from 0 to MaxRun, lets this answer stand for that many plain tasks
 	// in a row, which is much faster than asking for each. The executor does
-	// so only under a stream of plain tasks, with stealing on, and never for a
-	// pinned placement. An answer for a task with a key stands for tasks with
+	// so only after it has seen a stream of them, with stealing on, and never for
+	// a pinned placement. An answer for a task with a key stands for tasks with
 	// any key, and one for a task with none for tasks with none.
 	Run int
+	// Concurrent is the policy itself, if that may be called by several
+	// submitters at once. From then on they share no lock, and Task.Sequence is
+	// 0. The policy must be comparable, as a pointer is. Nil is always correct.
+	//
+	// It is no bool, so that a policy which hands on the answer of another
+	// promises nothing by that, and keeps its lock.
+	Concurrent SchedulingPolicy
 }

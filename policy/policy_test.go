@@ -23,7 +23,7 @@ func TestBuiltInPoliciesConform(t *testing.T) {
 func TestLeastLoadedIsExactUpToEightWorkers(t *testing.T) {
 	for _, p := range []policy.SchedulingPolicy{policy.LeastLoaded(), policy.AffinityThenLeastLoaded()} {
 		for want, loads := range map[int]policytest.Loads{0: {2, 2, 2}, 1: {3, 1, 4}, 2: {1, 1, 0, 0}, 7: {5, 5, 5, 5, 5, 5, 5, 4}} {
-			assert.Equal(t, policy.Placement{Worker: want, Run: policy.MaxRun}, p.Place(policy.Task{}, loads), "%v on %v", p, loads)
+			assert.Equal(t, policy.Placement{Worker: want, Run: policy.MaxRun, Concurrent: p}, p.Place(policy.Task{}, loads), "%v on %v", p, loads)
 		}
 	}
 }
@@ -49,7 +49,7 @@ func TestLeastLoadedOnManyWorkers(t *testing.T) {
 func TestRoundRobinTakesTurns(t *testing.T) {
 	for _, p := range []policy.SchedulingPolicy{policy.RoundRobin(), policy.Affinity()} {
 		for _, want := range []int{0, 1, 2, 0, 1} {
-			assert.Equal(t, policy.Placement{Worker: want}, p.Place(policy.Task{}, policytest.Loads{9, 0, 9}), "%v", p)
+			assert.Equal(t, policy.Placement{Worker: want, Concurrent: p}, p.Place(policy.Task{}, policytest.Loads{9, 0, 9}), "%v", p)
 		}
 	}
 }
@@ -59,10 +59,11 @@ func TestOnlyTheAffinityPoliciesPin(t *testing.T) {
 	for id, want := range map[int]int{1: 0, 3: 2, 5: 1, math.MaxInt: 0} {
 		task := policytest.Spec{Affinity: id}.Task()
 		for _, p := range []policy.SchedulingPolicy{policy.Affinity(), policy.AffinityThenLeastLoaded()} {
-			assert.Equal(t, policy.Placement{Worker: want, Pinned: true}, p.Place(task, loads), "%v, ID %d", p, id)
+			assert.Equal(t, policy.Placement{Worker: want, Pinned: true, Concurrent: p}, p.Place(task, loads), "%v, ID %d", p, id)
 		}
-		assert.Equal(t, policy.Placement{Run: policy.MaxRun}, policy.LeastLoaded().Place(task, loads))
-		assert.Zero(t, policy.RoundRobin().Place(task, loads))
+		least, inTurn := policy.LeastLoaded(), policy.RoundRobin()
+		assert.Equal(t, policy.Placement{Run: policy.MaxRun, Concurrent: least}, least.Place(task, loads))
+		assert.Equal(t, policy.Placement{Concurrent: inTurn}, inTurn.Place(task, loads))
 	}
 }
 

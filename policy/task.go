@@ -28,7 +28,8 @@ const (
 type Task task.View
 
 // Sequence grows with each task that one plugin is shown, so it gives the
-// order of arrival. It may have gaps.
+// order of arrival. It may have gaps. It is 0 for a policy that is called
+// concurrently.
 func (t Task) Sequence() uint64 { return task.View(t).Sequence() }
 
 // Priority returns what executor.WithPriority set, or Normal.

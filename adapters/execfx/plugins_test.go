@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -35,6 +36,19 @@ func (c Confine) Place(task policy.Task, workers policy.Workers) policy.Placemen
 		return policy.Placement{Worker: workers.Len() - 1, Pinned: true}
 	}
 	return policy.LeastLoaded().Place(task, workers)
+}
+
+// ByKey keeps the tasks of a key on one worker, whose cache has that key's data.
+type ByKey struct{ seed maphash.Seed }
+
+func (b *ByKey) Place(task policy.Task, workers policy.Workers) policy.Placement {
+	if task.Key() == "" {
+		placement := policy.LeastLoaded().Place(task, workers)
+		placement.Concurrent = b
+		return placement
+	}
+	hash := int(maphash.String(b.seed, task.Key()) >> 33)
+	return policy.Placement{Worker: hash % workers.Len(), Concurrent: b}
 }
 
 // Cheapest reads a task's flags as its cost, and runs the cheapest first.
@@ -97,6 +111,7 @@ func TestOutsidePluginsConform(t *testing.T) {
 	market := new(Market)
 	market.Open.Store(true)
 	require.NoError(t, policytest.TestPolicy(Confine{Flag: 1}))
+	require.NoError(t, policytest.TestPolicy(&ByKey{maphash.MakeSeed()}))
 	require.NoError(t, queuetest.TestQueue(NewCheapest()))
 	require.NoError(t, waittest.TestStrategy(WhileOpen{market}))
 }

@@ -12,8 +12,6 @@ type History struct {
 	Weight uint32
 	// Attempt counts the runs so far.
 	Attempt atomic.Int32
-	// Sequence is the task's position among the placements of its executor.
-	Sequence atomic.Uint64
 	// Entry is the sequence of the task's entry in its worker's queue. A task
 	// that is queued again leaves a stale one behind.
 	Entry atomic.Uint64

@@ -6,22 +6,25 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"sync/atomic"
 
 	"github.com/heddle/heddle/internal/conformance"
+	"github.com/heddle/heddle/internal/task"
 	"github.com/heddle/heddle/policy"
 )
 
 // TestPolicy checks that p keeps the rules of [policy.SchedulingPolicy], and
 // returns an error that describes each rule that it broke. It places tasks of
-// every kind on executors of many sizes and loads. Which worker is best is left
-// to p.
+// every kind on executors of many sizes and loads, and from several goroutines if
+// p allows that, so run it with -race. Which worker is best is left to p.
 func TestPolicy(p policy.SchedulingPolicy) error {
 	if p == nil {
 		return errors.New("policytest: the policy is nil")
 	}
+	s := &subject{policy: p}
 	check := func(rule string, load func(*conformance.Tasks) int, knowsIdle bool, sizes ...int) conformance.Check {
-		return conformance.Check{Rule: rule, Run: func() error { return placeMany(p, load, knowsIdle, sizes) }}
+		return conformance.Check{Rule: rule, Run: func() error { return s.placeMany(load, knowsIdle, sizes...) }}
 	}
 	idle := func(*conformance.Tasks) int { return 0 }
 	busy := func(r *conformance.Tasks) int { return 1 + r.IntN(5) }
@@ -34,12 +37,24 @@ func TestPolicy(p policy.SchedulingPolicy) error {
 		check("on flooded workers", flooded, true, 2, 9),
 		check("when no idle worker is known", mixed, false, 2, 8, 9, 64),
 		check("across resizes", mixed, true, 1000, 7, 1, 65, 3, 2),
+		conformance.Check{Rule: "when called concurrently", Run: func() error {
+			if !s.concurrent.Load() {
+				return nil
+			}
+			return conformance.Concurrently(func() error { return s.placeMany(mixed, true, 2, 9) })
+		}},
 	)
+}
+
+// subject is the policy under test.
+type subject struct {
+	policy     policy.SchedulingPolicy
+	concurrent atomic.Bool // it has said so
 }
 
 const tasksForEachSize = 203
 
-func placeMany(p policy.SchedulingPolicy, load func(*conformance.Tasks) int, knowsIdle bool, sizes []int) error {
+func (s *subject) placeMany(load func(*conformance.Tasks) int, knowsIdle bool, sizes ...int) error {
 	tasks := conformance.NewTasks(1)
 	var usedLate atomic.Bool
 	for _, size := range sizes {
@@ -49,8 +64,8 @@ func placeMany(p policy.SchedulingPolicy, load func(*conformance.Tasks) int, kno
 				loads[i] = load(tasks)
 			}
 			workers := &lent{loads: loads, knowsIdle: knowsIdle, usedLate: &usedLate}
-			task := policy.Task(tasks.Mixed())
-			placement := p.Place(task, workers)
+			task := s.next(tasks)
+			placement := s.policy.Place(task, workers)
 			workers.returned.Store(true)
 			switch {
 			case usedLate.Load():
@@ -60,10 +75,23 @@ func placeMany(p policy.SchedulingPolicy, load func(*conformance.Tasks) int, kno
 					placement.Worker, size, task.Affinity(), task.Key(), task.Flags())
 			case placement.Run < 0 || placement.Run > policy.MaxRun:
 				return fmt.Errorf("it asked for a run of %d; that must be from 0 to %d", placement.Run, policy.MaxRun)
+			case placement.Concurrent == nil:
+			case !reflect.ValueOf(placement.Concurrent).Comparable():
+				return fmt.Errorf("its Placement.Concurrent is a %T, which is not comparable; use a pointer", placement.Concurrent)
+			case placement.Concurrent == s.policy:
+				s.concurrent.Store(true)
 			}
 		}
 	}
 	return nil
+}
+
+func (s *subject) next(tasks *conformance.Tasks) policy.Task {
+	view := tasks.Mixed()
+	if s.concurrent.Load() {
+		view = task.NewView(view.Task(), 0)
+	}
+	return policy.Task(view)
 }
 
 // lent is the Workers of one call.

@@ -2,8 +2,10 @@ package policytest_test
 
 import (
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"go.uber.org/goleak"
@@ -24,6 +26,37 @@ type fixed policy.Placement
 
 func (f fixed) Place(policy.Task, policy.Workers) policy.Placement { return policy.Placement(f) }
 
+// eager says that it may be called concurrently.
+type eager func(policy.Task) int
+
+func (e *eager) Place(task policy.Task, _ policy.Workers) policy.Placement {
+	return policy.Placement{Worker: (*e)(task), Concurrent: e}
+}
+
+// alone returns a policy that is wrong if two calls overlap.
+func alone() policy.SchedulingPolicy {
+	var inside atomic.Int32
+	return new(eager(func(policy.Task) int {
+		defer inside.Add(-1)
+		others := inside.Add(1) - 1
+		time.Sleep(time.Microsecond)
+		return -int(others)
+	}))
+}
+
+func TestPolicyThatCallsItselfConcurrentIsCalledSo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		assert.ErrorContains(t, policytest.TestPolicy(alone()), "when called concurrently: it chose")
+	})
+}
+
+// relay hands on the answers of another policy.
+type relay struct{ policy.SchedulingPolicy }
+
+func TestPolicyThatHandsOnAnAnswerIsNotCalledConcurrently(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) { assert.NoError(t, policytest.TestPolicy(relay{alone()})) })
+}
+
 func TestBrokenPoliciesFail(t *testing.T) {
 	var kept policy.Workers
 	var greatest int
@@ -32,6 +65,8 @@ func TestBrokenPoliciesFail(t *testing.T) {
 		"on one worker: it chose":     fixed{Worker: 1},
 		"a run of 33":                 fixed{Run: policy.MaxRun + 1},
 		"a run of -1":                 fixed{Run: -1},
+		"not comparable":              fixed{Concurrent: chooser(nil)},
+		"chose worker index -1":       new(eager(func(t policy.Task) int { return int(min(t.Sequence(), 1)) - 1 })),
 		"with affinity":               chooser(func(t policy.Task, _ policy.Workers) int { return max(0, t.Affinity()-1) }),
 		"no idle worker is known: it": chooser(func(_ policy.Task, w policy.Workers) int { index, _ := w.Idle(); return index }),
 		"index out of range":          chooser(func(_ policy.Task, w policy.Workers) int { return w.Load(w.Len()) }),
