@@ -78,7 +78,7 @@ func (e *Executor) nap(t *task.Task, delay time.Duration, failure error) {
 	if state.Has(task.Away) {
 		e.vacate(t, new(seat))
 	}
-	e.lobby.reenter(func() { e.lane().held.Add(1) })
+	e.lobby.reenter(func() { e.countHeld() })
 
 	n := &e.naps
 	n.mu.Lock()

@@ -50,6 +50,7 @@ type Executor struct {
 	paused    atomic.Bool
 	mortal    atomic.Bool // some task could be cancelled in a queue
 	faulty    atomic.Bool // faults has errors to report
+	hasHeld   atomic.Bool // the lanes have counts
 	keyRuns   atomic.Bool // the policy answers for runs of keyed tasks
 	firm      atomic.Bool // the queue plugin has said that ordinary tasks go in order of arrival
 	backlog   bitset.Set  // workers that may have something to steal

@@ -98,8 +98,7 @@ func (e *Executor) mayLetThrough(k *key) bool {
 
 // hold accepts t into k's backlog.
 func (e *Executor) hold(k *key, t *task.Task) {
-	lane := e.lane()
-	lane.held.Add(1)
+	lane := e.countHeld()
 	lane.mu.Lock()
 	now, weight := e.sample(&lane.samplers.held, 1, k.backlog.Len)
 	lane.mu.Unlock()

@@ -2,9 +2,9 @@ package executor
 
 import "github.com/heddle/heddle/internal/task"
 
-// A trip through a queue costs a tiny task several times its own time. So under
-// a stream, a worker that ends one goes straight on to the next task of its key,
-// whose memory is in its cache.
+// A trip through a queue costs a tiny task several times its own time. So once
+// there has been a stream, a worker that ends one goes straight on to the next task
+// of its key, whose memory is in its cache.
 
 // keyTurn is how many tasks of a key may run in a row that way.
 const keyTurn = 16

@@ -52,6 +52,14 @@ func (e *Executor) lane() *lane {
 	return &e.lanes[hash*uint64(len(e.lanes))>>32]
 }
 
+// countHeld counts in a task that waits on no worker, and returns the lane.
+func (e *Executor) countHeld() *lane {
+	setFlag(&e.hasHeld, true)
+	l := e.lane()
+	l.held.Add(1)
+	return l
+}
+
 // endStreams makes the next tasks be placed one by one. It waits for the
 // placements that are under way.
 func (e *Executor) endStreams() {

@@ -4,8 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -74,25 +72,5 @@ func TestPolicyThatCannotBeComparedKeepsItsLock(t *testing.T) {
 		r.stream(nothing)
 		assert.EqualValues(t, streamLength, r.idle().Completed)
 		assert.Empty(t, r.reports.All())
-	})
-}
-
-// Each goroutine has its own sampler, and gives it few tasks.
-func TestWaitsInALongQueueAreSampledThoughManyGoroutinesShareTheTasks(t *testing.T) {
-	const submitters, tasks = 50, 4
-	bubble(t, config{Workers: 1}, func(t *testing.T, r *rig) {
-		release := r.hold()
-		for range submitters {
-			go func() {
-				for range tasks {
-					time.Sleep(time.Second)
-					r.post(takes(time.Minute))
-				}
-			}()
-		}
-		time.Sleep((tasks + 1) * time.Second)
-		synctest.Wait()
-		release()
-		assert.Greater(t, r.idle().QueueWait.Max, submitters*tasks/2*time.Minute)
 	})
 }

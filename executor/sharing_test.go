@@ -112,3 +112,17 @@ func TestPlainTasksOnBusyWorkersWriteNothingThatAllShare(t *testing.T) {
 		})
 	}
 }
+
+func TestOptionsWithOneHomeDoNotEvictEachOther(t *testing.T) {
+	e, err := NewInline(Config{})
+	require.NoError(t, err)
+	specs := map[string]*task.Spec{}
+	for i := 0; len(specs) < specProbes; i++ {
+		if o := (task.Options{Name: strconv.Itoa(i)}); e.homeOf(&o) == specCount-1 {
+			specs[o.Name] = e.specFor(&o)
+		}
+	}
+	for name, spec := range specs {
+		assert.Same(t, spec, e.specFor(&task.Options{Name: name}))
+	}
+}

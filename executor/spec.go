@@ -3,15 +3,19 @@ package executor
 import (
 	"errors"
 	"hash/maphash"
+	"math/rand/v2"
 
 	"github.com/heddle/heddle/internal/task"
 )
 
 // A program has few sets of options, and a spec is larger than a task. So the
-// executor remembers the ones that it has seen lately.
+// executor remembers the ones that it has seen lately. All submitters read that
+// table, so one that is crowded is seldom written.
 const (
-	specBits  = 7
-	specCount = 1 << specBits
+	specBits   = 7
+	specCount  = 1 << specBits
+	specProbes = 4
+	evictEvery = 64
 )
 
 var errDedicatedWaits = errors.New("heddle: Dedicated cannot be combined with WithKey or WithRetry")
@@ -52,17 +56,32 @@ func (e *Executor) keylessSpec(o *task.Options) *task.Spec {
 	if !o.Reusable() {
 		return e.host.NewSpec(o)
 	}
+	home := e.homeOf(o)
+	for probe := range uint64(specProbes) {
+		slot := &e.specs[(home+probe)%specCount]
+		spec := slot.Load()
+		if spec == nil {
+			spec = e.host.NewSpec(o)
+			slot.CompareAndSwap(nil, spec)
+		}
+		if spec.Same(o) {
+			return spec
+		}
+	}
+	spec := e.host.NewSpec(o)
+	if draw := rand.Uint64N(specProbes * evictEvery); draw < specProbes { //nolint:gosec // Any slot will do.
+		e.specs[(home+draw)%specCount].Store(spec)
+	}
+	return spec
+}
+
+// homeOf returns the first slot in which the spec of o may be.
+func (e *Executor) homeOf(o *task.Options) uint64 {
 	hash := uintptr(o.Timeout) + uintptr(o.Affinity)<<8 + uintptr(o.Flags)<<16 + uintptr(o.Priority-Lowest) //nolint:gosec // Only a hash.
 	if o.Name != "" {
 		hash += uintptr(maphash.String(e.seed, o.Name))
 	}
-	slot := &e.specs[spread(hash, specBits)]
-	spec := slot.Load()
-	if spec == nil || !spec.Same(o) {
-		spec = e.host.NewSpec(o)
-		slot.Store(spec)
-	}
-	return spec
+	return spread(hash, specBits)
 }
 
 // specify gives t its spec and, if it needs one, a History whose clock starts now.

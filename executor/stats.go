@@ -74,7 +74,8 @@ type Durations struct {
 	P50, P90, P99    time.Duration
 }
 
-// Stats returns a snapshot. It takes time in proportion to Workers.
+// Stats returns a snapshot. It takes time in proportion to Workers and,
+// once a task has waited for a key or a retry, to GOMAXPROCS.
 func (e *Executor) Stats() Stats {
 	all, size := e.roster()
 	totals := e.totals()

@@ -103,8 +103,8 @@ func (t *Task) history() *task.History {
 // ID returns the task's ID: 63 random bits, or 0 for the zero Task.
 func (t *Task) ID() uint64 { return t.record.Extra().ID.Load() }
 
-// Sequence counts, from 1, the tasks that were handed to one executor by
-// [Executor.Enqueue]. It is 0 until this one is.
+// Sequence numbers, from 1, the tasks that one executor was given by
+// [Executor.Enqueue]. It is 0 for a task that is still Created, and 1 after Run.
 func (t *Task) Sequence() uint64 { return t.sequence.Load() }
 
 // Options returns what the task was built with.

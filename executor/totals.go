@@ -17,6 +17,9 @@ func (e *Executor) totals() totals {
 		sum.out += direct + w.departures()
 		sum.in += direct + w.in[unpinned].Load() + w.in[pinned].Load()
 	})
+	if !e.hasHeld.Load() {
+		return sum
+	}
 	for i := range e.lanes {
 		sum.out += e.lanes[i].released.Load()
 	}

@@ -44,8 +44,9 @@ type Placement struct {
 	// any key, and one for a task with none for tasks with none.
 	Run int
 	// Concurrent is the policy itself, if that may be called by several
-	// submitters at once. From then on they share no lock, and Task.Sequence is
-	// 0. The policy must be comparable, as a pointer is. Nil is always correct.
+	// submitters at once. From then on no lock is common to them all, and
+	// Task.Sequence is 0. The policy must be comparable, as a pointer is. Nil is
+	// always correct.
 	//
 	// It is no bool, so that a policy which hands on the answer of another
 	// promises nothing by that, and keeps its lock.
