@@ -75,7 +75,7 @@ func TestGuarantee04NothingSilent_BrokenPluginIsNamedAndLosesNoTask(t *testing.T
 	}
 	cases := map[string]config{
 		"policyFunc: panics":          {Policy: policyFunc(func(policy.Task, policy.Workers) policy.Placement { panic(errBoom) })},
-		"policyFunc: reads too far":   {Policy: policyFunc(func(_ policy.Task, w policy.Workers) policy.Placement { return policy.Placement{Run: w.Load(9)} })},
+		"policyFunc: reads too far":   {Policy: policyFunc(func(_ policy.Task, w policy.Workers) policy.Placement { return policy.Placement{Worker: w.Load(9)} })},
 		"policyFunc: negative worker": places(policy.Placement{Worker: -1}),
 		"policyFunc: no such worker":  places(policy.Placement{Worker: 2}),
 		"policyFunc: run too long":    places(policy.Placement{Run: policy.MaxRun + 1}),

@@ -45,7 +45,7 @@ func (e *Executor) place(s *submission) *worker {
 		}
 		mayRun := placement.Run > 1 && !s.flags.Has(task.Pinned)
 		if mayRun && sampler.isStream() && !s.unqueued {
-			s.run = placement.Run - 1
+			s.run = int(placement.Run) - 1
 			lane.runs[kind].Store(w)
 		}
 		// A lane with a trickle leaves the flag alone, or it would flap.

@@ -42,7 +42,7 @@ type Placement struct {
 	// so only after it has seen a stream of them, with stealing on, and never for
 	// a pinned placement. An answer for a task with a key stands for tasks with
 	// any key, and one for a task with none for tasks with none.
-	Run int
+	Run int32 // so small that a Placement stays in registers
 	// Concurrent is the policy itself, if that may be called by several
 	// submitters at once. From then on no lock is common to them all, and
 	// Task.Sequence is 0. The policy must be comparable, as a pointer is. Nil is
