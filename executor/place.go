@@ -44,7 +44,7 @@ func (e *Executor) place(s *submission) *worker {
 			sampler = &lane.samplers.returning[kind]
 		}
 		mayRun := placement.Run > 1 && !s.flags.Has(task.Pinned)
-		if mayRun && sampler.isStream() && !s.unqueued {
+		if mayRun && sampler.isStream() && !s.unqueued && !w.full.Load() {
 			s.run = int(placement.Run) - 1
 			lane.runs[kind].Store(w)
 		}
