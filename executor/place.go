@@ -2,7 +2,6 @@ package executor
 
 import (
 	"fmt"
-	"reflect"
 	"sync"
 
 	"github.com/heddle/heddle/internal/task"
@@ -69,13 +68,14 @@ func (e *Executor) consult(t *task.Task, team *team) policy.Placement {
 	defer p.mu.Unlock()
 	p.sequence++
 	placement := e.ask(p.policy, task.NewView(t, p.sequence), team)
-	if said := placement.Concurrent; said != nil && reflect.ValueOf(said).Comparable() && said == p.policy {
+	if placement.Concurrent != nil {
 		e.concurrent.Store(new(p.policy))
 	}
 	return placement
 }
 
-// ask calls plugin, and the default policy if that fails.
+// ask calls plugin, and the default policy if that fails. The answer's Concurrent
+// is plugin or nil.
 func (e *Executor) ask(plugin policy.SchedulingPolicy, view task.View, team *team) (placement policy.Placement) {
 	defer func() {
 		var err error
@@ -91,8 +91,15 @@ func (e *Executor) ask(plugin policy.SchedulingPolicy, view task.View, team *tea
 		}
 		e.fault(fmt.Sprintf("policy %T", plugin), err)
 		placement = policy.AffinityThenLeastLoaded().Place(policy.Task(view), team)
+		placement.Concurrent = nil
 	}()
-	return plugin.Place(policy.Task(view), team)
+	placement = plugin.Place(policy.Task(view), team)
+	// The maker of an answer that is handed on cannot know whether plugin has state,
+	// or tells apart the tasks that would join a run.
+	if placement.Concurrent != nil && placement.Concurrent != plugin {
+		placement.Run, placement.Concurrent = 0, nil
+	}
+	return placement
 }
 
 // Len implements policy.Workers.

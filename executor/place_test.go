@@ -1,6 +1,9 @@
 package executor_test
 
 import (
+	"context"
+	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -23,7 +26,7 @@ func (r *recorder) Place(task policy.Task, workers policy.Workers) policy.Placem
 	return r.SchedulingPolicy.Place(task, workers)
 }
 
-func TestPolicyThatHandsOnAnAnswerKeepsItsLock(t *testing.T) {
+func TestPolicyThatHandsOnAnAnswerKeepsItsLockAndSeesEveryTask(t *testing.T) {
 	const submitters = 8
 	bubble(t, config{Workers: 2}, func(t *testing.T, r *rig) {
 		r.run(nothing)
@@ -32,14 +35,31 @@ func TestPolicyThatHandsOnAnAnswerKeepsItsLock(t *testing.T) {
 		var all sync.WaitGroup
 		for range submitters {
 			all.Go(func() {
-				for range streamLength {
-					r.post(nothing, executor.WithFlags(1))
-				}
+				r.stream(nothing)
 			})
 		}
 		all.Wait()
 		assert.Len(t, wrapper.sequences, submitters*streamLength)
 		assert.IsIncreasing(t, wrapper.sequences)
+	})
+}
+
+func TestPolicyThatPinsSomeKeysAndHandsOnTheRestIsObeyed(t *testing.T) {
+	pinning := policyFunc(func(task policy.Task, workers policy.Workers) policy.Placement {
+		if strings.HasSuffix(task.Key(), "0") {
+			return policy.Placement{Worker: 3, Pinned: true}
+		}
+		return policy.LeastLoaded().Place(task, workers)
+	})
+	bubble(t, config{Workers: 4, Policy: pinning}, func(t *testing.T, r *rig) {
+		for i := range streamLength {
+			r.post(func(ctx context.Context) error {
+				if info := infoOf(ctx); strings.HasSuffix(info.Key, "0") {
+					assert.Equal(t, 3, info.WorkerIndex)
+				}
+				return nil
+			}, executor.WithKey(strconv.Itoa(i)))
+		}
 	})
 }
 
@@ -62,15 +82,11 @@ func TestAnyPolicyMayDoWithoutTheLock(t *testing.T) {
 	})
 }
 
-func TestPolicyThatCannotBeComparedKeepsItsLock(t *testing.T) {
+func TestPolicyThatNamesItselfButCannotBeComparedIsReported(t *testing.T) {
 	var own policyFunc
-	own = func(task policy.Task, _ policy.Workers) policy.Placement {
-		assert.NotZero(t, task.Sequence())
-		return policy.Placement{Concurrent: own}
-	}
+	own = func(policy.Task, policy.Workers) policy.Placement { return policy.Placement{Concurrent: own} }
 	bubble(t, config{Workers: 2, Policy: own}, func(t *testing.T, r *rig) {
-		r.stream(nothing)
-		assert.EqualValues(t, streamLength, r.idle().Completed)
-		assert.Empty(t, r.reports.All())
+		r.run(nothing)
+		assert.ErrorContains(t, r.onlyReport(), "uncomparable type executor_test.policyFunc")
 	})
 }

@@ -69,7 +69,8 @@ func (l leastLoaded) Place(_ Task, workers Workers) Placement {
 	return Placement{Worker: best, Run: MaxRun, Concurrent: l}
 }
 
-// RoundRobin gives each worker one task in turn, and ignores affinity.
+// RoundRobin gives each worker one task in turn, and ignores affinity. Each
+// policy that it returns counts its own turns.
 func RoundRobin() SchedulingPolicy { return new(roundRobin) }
 
 type roundRobin struct{ placed atomic.Uint64 }

@@ -16,7 +16,8 @@ type SchedulingPolicy interface {
 	Place(task Task, workers Workers) Placement
 }
 
-// Workers is a policy's view of an executor. Indexes start at 0.
+// Workers is a policy's view of an executor. Indexes start at 0. Loads can change
+// at any moment, and concurrent calls may read them.
 type Workers interface {
 	// Len returns the number of workers, which is at least 1. It changes when
 	// the executor is resized.
@@ -45,10 +46,10 @@ type Placement struct {
 	Run int32 // so small that a Placement stays in registers
 	// Concurrent is the policy itself, if that may be called by several
 	// submitters at once. From then on no lock is common to them all, and
-	// Task.Sequence is 0. The policy must be comparable, as a pointer is. Nil is
-	// always correct.
+	// Task.Sequence is 0. It must equal the executor's policy by ==, so use a
+	// pointer. Nil is always correct.
 	//
-	// It is no bool, so that a policy which hands on the answer of another
-	// promises nothing by that, and keeps its lock.
+	// If it is another policy, the executor ignores it, and Run too. So a policy
+	// that hands on a built-in one's answer keeps its lock, and sees every task.
 	Concurrent SchedulingPolicy
 }

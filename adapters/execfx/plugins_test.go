@@ -38,7 +38,7 @@ func (c Confine) Place(task policy.Task, workers policy.Workers) policy.Placemen
 	return policy.LeastLoaded().Place(task, workers)
 }
 
-// ByKey keeps the tasks of a key on one worker, whose cache has that key's data.
+// ByKey pins the tasks of a key to one worker, whose cache has that key's data.
 type ByKey struct{ seed maphash.Seed }
 
 func (b *ByKey) Place(task policy.Task, workers policy.Workers) policy.Placement {
@@ -48,7 +48,7 @@ func (b *ByKey) Place(task policy.Task, workers policy.Workers) policy.Placement
 		return placement
 	}
 	hash := int(maphash.String(b.seed, task.Key()) >> 33)
-	return policy.Placement{Worker: hash % workers.Len(), Concurrent: b}
+	return policy.Placement{Worker: hash % workers.Len(), Pinned: true, Concurrent: b}
 }
 
 // Cheapest reads a task's flags as its cost, and runs the cheapest first.
