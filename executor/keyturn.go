@@ -27,7 +27,7 @@ func (e *Executor) bequeath(t *task.Task, heir *seat) bool {
 	if !from.Unclaimed() || !t.Swap(from, from.At(task.Running, heir.place.id)&^task.Held) {
 		return false
 	}
-	e.lane().released.Add(1)
+	e.plucked(from)
 	heir.sequel = t
 	return true
 }

@@ -104,7 +104,7 @@ func (t *Task) history() *task.History {
 func (t *Task) ID() uint64 { return t.record.Extra().ID.Load() }
 
 // Sequence numbers, from 1, the tasks that one executor was given by
-// [Executor.Enqueue]. It is 0 for a task that is still Created, and 1 after Run.
+// [Executor.Enqueue]. It is 0 for a task that none was given, and 1 after Run.
 func (t *Task) Sequence() uint64 { return t.sequence.Load() }
 
 // Options returns what the task was built with.
